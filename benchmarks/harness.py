@@ -1,0 +1,37 @@
+"""What the benchmarks share."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    """The peak resident memory of the largest process."""
+
+
+def reference_data() -> Path:
+    """The folder of real pages, labels and graphs."""
+    if not os.environ.get("LINKROLES_DATA"):
+        sys.exit("Set LINKROLES_DATA to the reference data; see docs/benchmarks.md.")
+    return Path(os.environ["LINKROLES_DATA"])
+
+
+def measure(*arguments: object) -> Cost:
+    """Run Python with these arguments as a whole process, start-up included."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        command = [sys.executable, *map(str, arguments)]
+        process = subprocess.Popen(command, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            output.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{output.read()[-2000:]}")
+    return Cost(seconds, usage.ru_maxrss / 1024)

@@ -1,0 +1,1 @@
+"""Links, their roles, and the graphs made of them."""

@@ -1,0 +1,1 @@
+"""Pages that the user already holds: web archives and saved HTML files."""

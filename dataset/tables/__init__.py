@@ -1,0 +1,1 @@
+"""The tables and their files: crawls, edge lists and label files."""
