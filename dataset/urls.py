@@ -1,5 +1,6 @@
 """URLs as the URL standard writes them, and the sites that they belong to."""
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from urllib.parse import quote
@@ -7,6 +8,13 @@ from urllib.parse import quote
 from ada_url import URL, HostType, join_url
 
 WEB_SCHEMES = ("http://", "https://")
+
+is_plain = re.compile(
+    r"(?:https?://(?:(?!xn--)[a-z0-9-]+\.)+[a-z]+)?(?!//)(?:/(?!\.|%2[eE])[\w.~%!$&()*+,;=:@-]*)+"
+    r"(?:\?[\w.~%!$&()*+,;=:@/?-]*)?",
+    re.ASCII,
+).fullmatch
+"""Whether a URL, or a path from the root, is already in standard form and needs no parsing."""
 
 
 def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:

@@ -59,16 +59,17 @@ class Crawl:
         self.location = str(location)
         self.filesystem, self.root = locate(location)
         self.local = isinstance(self.filesystem, fs.LocalFileSystem)
+        self.address = self.root if self.local else self.location
+        """The same folder, as a process in another working directory would name it."""
 
     def manifest(self) -> Manifest:
         """Read the manifest, which also checks that this is a crawl."""
         try:
-            with self.filesystem.open_input_stream(f"{self.root}/{_MANIFEST}") as stream:
-                fields = json.loads(stream.read())
+            fields = json.loads(self.get(_MANIFEST))
             if fields["format"] > FORMAT_VERSION:
                 raise InputError(f"{self.location} is from a newer linkroles. Upgrade to read it.")
             return Manifest(**fields)
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError):
             raise InputError(
                 f"{self.location} is not a crawl: it has no readable {_MANIFEST}. Make one with "
                 "`scrapy crawl walker -a seed=URL` or `python -m dataset ingest`."
@@ -89,8 +90,8 @@ class Crawl:
 
     def scan(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """Yield a table one part at a time."""
-        for path in self.files(table):
-            yield self.read_file(path, columns)
+        for part in self.parts():
+            yield self.read_part(table, part, columns)
 
     def read(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
         """Read the whole of ``links`` or ``pages``."""
@@ -99,16 +100,19 @@ class Crawl:
             [empty.select(columns or empty.column_names), *self.scan(table, columns)]
         )
 
-    def read_file(self, path: str, columns: Sequence[str] | None = None) -> pa.Table:
+    def read_part(self, table: str, part: str, columns: Sequence[str] | None = None) -> pa.Table:
+        path = f"{self.root}/{table}/{part}.parquet"
         try:
             with self.filesystem.open_input_file(path) as file:
-                return pq.ParquetFile(file).read(columns)
+                return pq.ParquetFile(file).read(columns, use_threads=False)
         except pa.ArrowInvalid as error:
             raise InputError(f"{path} is damaged ({error}). Restore it, or crawl anew.") from None
 
     @contextmanager
     def writing(self, manifest: Manifest, *, force: bool = False) -> Iterator[None]:
         """Lock the folder, then start this crawl in it or clear up after an interrupted run."""
+        if self.filesystem.get_file_info(self.root).is_file:
+            raise InputError(f"{self.location} is a file. A crawl needs a folder.")
         names = set(self.names("")) - {_LOCK, f".{_MANIFEST}"}
         if names and _MANIFEST not in names:
             raise InputError(
@@ -116,7 +120,7 @@ class Crawl:
             )
         self.filesystem.create_dir(self.root)
         with self._locked():
-            if _MANIFEST in self.names("") and not force:
+            if self.parts() and not force:
                 held = self.manifest()
                 identity = json.loads(json.dumps(manifest.identity))
                 if (held.command, held.identity) != (manifest.command, identity):
@@ -139,6 +143,14 @@ class Crawl:
             sink = pa.BufferOutputStream()
             pq.write_table(tables[name], sink, compression="zstd", write_statistics=False)
             self.put(f"{name}/{part}.parquet", sink.getvalue())
+
+    def get(self, name: str) -> bytes:
+        """Read one file, or nothing if it is absent."""
+        path = f"{self.root}/{name}"
+        if not self.filesystem.get_file_info(path).is_file:
+            return b""
+        with self.filesystem.open_input_stream(path, compression=None) as stream:
+            return bytes(stream.read())
 
     def put(self, name: str, content: bytes) -> None:
         """Write one file, whole or not at all."""
@@ -179,7 +191,7 @@ class Crawl:
             lock.acquire()
         except Timeout:
             raise InputError(
-                f"Another crawl is writing to {self.location}. Wait for it, or choose another folder."
+                f"Another crawl is writing to {self.location}. Wait, or choose another folder."
             ) from None
         try:
             yield

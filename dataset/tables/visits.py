@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dataset.labelling.links import Link, Page
+from dataset.roles import ROLES
 
 LINKS = pa.schema(
     [
@@ -31,6 +32,7 @@ PAGES = pa.schema(
         ("redirect", pa.string()),
         ("skipped", pa.string()),
         ("links", pa.int32()),  # null unless the page was read
+        *((role, pa.int32()) for role in ROLES),
         ("title", pa.string()),
         ("nofollow", pa.bool_()),
     ]
@@ -56,7 +58,8 @@ def pages_table(visits: Sequence[Visit]) -> pa.Table:
 
 
 def _summary(page: Page) -> dict[str, object]:
-    return {"links": len(page), "title": page.title, "nofollow": page.nofollow}
+    by_role = {role: page.role.count(role) for role in ROLES}
+    return {"links": len(page), **by_role, "title": page.title, "nofollow": page.nofollow}
 
 
 def links_table(visits: Sequence[Visit]) -> pa.Table:

@@ -1,0 +1,67 @@
+import shlex
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from dataset import parallel, terminal
+from dataset.commands import options
+from dataset.errors import InputError
+
+_SOURCES_PER_WORKER = 4  # from here on, a worker reads whole archives, and no reader limits them
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="WARC, ARC, WACZ or HTML files, folders of them, or a .paths list of archives",
+    )
+    parser.add_argument("--out", default="data/crawl", metavar="DIR", help="default: %(default)s")
+    parser.add_argument("--base", metavar="URL", help="the address of a saved page or folder")
+    parser.add_argument("--prefix", metavar="URI", help="where the lines of a .paths list start")
+    parser.add_argument("--workers", type=terminal.positive, metavar="N", help="default: all cores")
+    parser.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster, or 'local'")
+    options.add_labeller(parser)
+    options.add_force(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    from dataset.archives.ingest import Ingest
+    from dataset.archives.sources import find_inputs
+    from dataset.labelling.labeller import Labeller
+    from dataset.tables.crawl import Crawl
+    from dataset.tables.summary import summarise
+
+    inputs = find_inputs(args.inputs, args.base, args.prefix)
+    crawl = Crawl(args.out)
+    ingest = Ingest(crawl.address, Labeller.load(args.rules, args.weights))
+    workers = args.workers or parallel.cores()
+    by_source = bool(args.ray) or len(inputs.sources) >= _SOURCES_PER_WORKER * workers > 4
+    local = crawl.local and not any("://" in name for name in [*inputs.named, *inputs.archives])
+    engine = parallel.on_ray(args.ray) if args.ray else parallel.on_cores(workers, fork=local)
+    unit, total = ("archives", len(inputs.sources)) if by_source else ("pages", None)
+    with engine as spread, terminal.progress(f"Labelling {unit}", total) as show:
+        done = 0
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            show(done, "")
+
+        problems = ingest.run(
+            inputs, spread, by_source=by_source, base=args.base, force=args.force, advance=advance
+        )
+    summary = summarise(crawl)
+    if not summary.pages:
+        skips = ", ".join(f"{count:,} {reason}" for reason, count in summary.skipped.items())
+        raise InputError(
+            problems[0] if problems else f"The input holds no HTML page ({skips or 'no responses'})."
+        )
+    for problem in problems:
+        terminal.note(f"warning: {problem}")
+    if args.json:
+        terminal.print_json(asdict(summary) | {"problems": problems})
+    else:
+        summary.print()
+        print(f"Next: python -m dataset build {shlex.quote(args.out)}")

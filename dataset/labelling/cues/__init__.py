@@ -1,0 +1,1 @@
+"""Named facts about a link: in its text, its URL, its attributes and its place in the page."""

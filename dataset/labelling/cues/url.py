@@ -1,0 +1,144 @@
+"""Cues in the shape of an href. They do not depend on the page that holds it."""
+
+import re
+from string import ascii_letters, digits
+
+from dataset.labelling.cues.registry import Cues, Memo, cue, vocabulary
+
+SCRIPT = cue("url:script")
+CONTACT = cue("url:contact")
+SAME_PAGE = cue("url:same-page")
+OTHER_SITE = cue("url:other-site")
+OTHER_HOST = cue("url:sister-host")
+EMPTY = cue("url:empty")
+_FRAGMENT_ONLY = cue("url:fragment-only")
+_FRAGMENT = cue("url:fragment")
+_APP = cue("url:app-scheme")
+_ABSOLUTE = cue("url:absolute")
+_FRONT_PAGE = cue("url:front-page")
+_QUERY = cue("url:query")
+_CARRIES_URL = cue("url:carries-address")
+_SHARES_URL = cue("url:share-endpoint")
+_OPERATION = cue("url:operation")
+_NAMESPACE = cue("url:wiki-namespace")
+_SLUG = cue("url:slug")
+_TRAILING_HASH = cue("url:trailing-hash")
+
+_WORDS = vocabulary("url")
+
+
+def _table(kind: str, template: str) -> dict[str, Cues]:
+    groups = {group: cue(template.format(group)) for group in _WORDS[kind]}
+    return {word: groups[group] for group, words in _WORDS[kind].items() for word in words}
+
+
+_IN_PATH = {word.encode(): cues for word, cues in _table("segments", "path:{}").items()}
+_IN_QUERY = {word.encode(): cues for word, cues in _table("segments", "query:{}").items()}
+_IN_NAME = {word.encode(): cues for word, cues in _table("segments", "name:{}").items()}
+_SEGMENTS = frozenset(_IN_PATH)
+_EXTENSIONS = _table("extensions", "url:{}-file")
+_FRAGMENTS = _table("fragments", "fragment:{}")
+_HOSTS = _table("hosts", "host:{}")
+_SHARING = _IN_PATH[b"share"] | _IN_PATH[b"submit"]
+
+_CONTACT_SCHEMES = frozenset(["mailto", "tel", "sms", "callto", "fax", "whatsapp", "skype", "viber"])
+_DOCUMENT_SCHEMES = frozenset(["ftp", "ftps", "file", "gopher", "news", "doi", "urn"])
+_KEPT = (ascii_letters + digits).encode()
+_TO_WORDS = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()
+_TO_LETTERS = _TO_WORDS.translate(bytes.maketrans(digits.encode(), b" " * 10))
+_CHANGING = sum({_IN_QUERY[word] for word in (b"edit", b"login", b"add", b"print")})
+_OPERATION_PARAMETER = re.compile(
+    r"(?:^|[&;])(?:(?:ve)?action|act|do|mode|op|cmd|task)=(?!view|show|display|history|search|list)"
+)
+_WIKI_NAMESPACE = re.compile(r"(?:^|/)[A-Z%][\w%]+:[^_/]")
+_LONGEST_FOLDER = 200
+_LONGEST_NAME = 24  # characters; a longer last segment is a title's slug
+
+
+def scheme_cues(target: str) -> Cues:
+    """Cues of a target that is not a web page."""
+    scheme = target.partition(":")[0]
+    if scheme == "javascript":
+        return SCRIPT
+    if scheme in _CONTACT_SCHEMES:
+        return CONTACT
+    return OTHER_SITE if scheme in _DOCUMENT_SCHEMES else _APP
+
+
+def address_cues(address: str) -> Cues:
+    """Cues of an href that has no fragment."""
+    path, _, query = address.strip().partition("?")
+    cues = 0
+    if "//" in path[:8]:
+        host, _, path = path.partition("//")[2].partition("/")
+        cues = _host_cues[host]
+    elif not (path or query):
+        return EMPTY
+    if path := path.strip("/"):
+        folder, _, name = path.rpartition("/")
+        cues |= _folder_cues[folder[:_LONGEST_FOLDER]]
+        if len(name) <= _LONGEST_NAME:
+            cues |= _name_cues[name]
+        else:
+            cues |= _SLUG | _file_cues(name)
+    elif not query:
+        return cues | _FRONT_PAGE
+    if query:
+        cues |= _QUERY | _segment_cues(query, _IN_QUERY)
+        if cues & _CHANGING and _OPERATION_PARAMETER.search(query):
+            cues |= _OPERATION
+        if "http" in query or "=%2" in query:
+            cues |= _SHARES_URL if cues & _SHARING else _CARRIES_URL
+    return cues
+
+
+@Memo
+def _folder_cues(folder: str) -> Cues:
+    return _segment_cues(folder, _IN_PATH) | (_NAMESPACE if _WIKI_NAMESPACE.search(folder) else 0)
+
+
+@Memo
+def _name_cues(name: str) -> Cues:
+    if name.isalpha():
+        return _IN_PATH.get(name.lower().encode(), 0)
+    cues = _segment_cues(name, _IN_PATH) | _file_cues(name)
+    if "-" in name or "_" in name:  # user-login and newsletter_signup say what their words do
+        cues |= _segment_cues(name, _IN_NAME, joiners=b"")
+    return cues | _IN_PATH[b"rss"] if "rss" in name else cues
+
+
+def _file_cues(name: str) -> Cues:
+    cues = _EXTENSIONS.get(name.rpartition(".")[2].lower(), 0) if "." in name else 0
+    if ":" in name and _WIKI_NAMESPACE.search(name):
+        return cues | _NAMESPACE | _segment_cues(name, _IN_PATH)
+    return cues
+
+
+def _segment_cues(text: str, meanings: dict[bytes, Cues], joiners: bytes = b"-_") -> Cues:
+    cues = 0
+    for word in _SEGMENTS.intersection(text.encode().translate(_TO_WORDS, joiners).split()):
+        cues |= meanings[word]
+    return cues
+
+
+@Memo
+def _host_cues(host: str) -> Cues:
+    label, _, domain = host.lower().partition(".")
+    known = _HOSTS.get(host) or _HOSTS.get(domain) or _HOSTS.get(domain.partition(".")[2], 0)
+    # A subdomain such as login. or feeds. says what a segment would.
+    return _ABSOLUTE | known | (_IN_PATH.get(label.encode(), 0) if "." in domain else 0)
+
+
+def hash_cues(address: str, fragment: str) -> Cues:
+    """Cues of the part of an href from its ``#`` on."""
+    if not address:
+        return SCRIPT if fragment in ("", "!") else _FRAGMENT_ONLY | _fragment_cues[fragment[:40]]
+    return _fragment_cues[fragment[:40]] if fragment else _TRAILING_HASH
+
+
+@Memo
+def _fragment_cues(fragment: str) -> Cues:
+    cues = _FRAGMENT
+    if words := fragment.encode().translate(_TO_LETTERS).decode().split():
+        cues |= _FRAGMENTS.get(words[0], 0) | _FRAGMENTS.get(words[-1], 0)
+    return cues

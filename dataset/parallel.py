@@ -1,0 +1,106 @@
+"""Three ways to map a function over jobs: in this process, on its cores, or on a Ray cluster."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+from dataset.errors import InputError
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+_RETRIES = 5
+
+
+class Spread(Protocol):
+    def __call__(
+        self, function: Callable[[_Job], _Result], jobs: Iterable[_Job], /
+    ) -> Iterator[_Result]:
+        """Yield ``function(job)`` for each job, in order."""
+
+
+def in_order(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
+    return map(function, jobs)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def on_cores(workers: int, *, fork: bool) -> Iterator[Spread]:
+    """``fork`` starts workers at once, but network clients do not survive it."""
+    if workers == 1:
+        yield in_order
+        return
+    context = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _serve_parent)
+
+    def spread(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
+        running: deque[Future[_Result]] = deque()  # bounded, unlike Executor.map
+        for job in jobs:
+            running.append(pool.submit(function, job))
+            if len(running) > 2 * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    try:
+        yield spread
+    except BrokenExecutor:
+        raise InputError("A worker was killed. Run the same command again to resume.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C to the parent, and never outlive it: a worker shares its lock on the crawl."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def follow() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()
+
+
+@contextmanager
+def on_ray(address: str, cpus_per_job: float = 1) -> Iterator[Spread]:
+    """Ray runs a job again if its worker dies, so jobs must be safe to repeat."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    try:
+        import ray
+    except ImportError:
+        raise InputError('--ray needs Ray. Install it with `pip install ".[ray]"`.') from None
+    private: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+    try:
+        ray.init(address, logging_level="ERROR", **(private if address == "local" else {}))
+    except (ConnectionError, ValueError) as error:
+        raise InputError(f"No Ray cluster answers at {address}: {error}") from None
+
+    def spread(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
+        task = ray.remote(num_cpus=cpus_per_job, max_retries=_RETRIES)(_call)
+        shared = ray.put(function)
+        for result in [task.remote(shared, job) for job in jobs]:
+            yield ray.get(result)
+
+    try:
+        yield spread
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from error
+    except ray.exceptions.RayError as error:
+        raise InputError(f"Ray gave up: {error} Run the same command again to resume.") from None
+    finally:
+        ray.shutdown()
+
+
+def _call(function: Any, job: Any) -> Any:
+    return function(job)
