@@ -1,12 +1,13 @@
 """What the benchmarks share."""
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Cost(NamedTuple):
@@ -35,3 +36,12 @@ def measure(*arguments: object) -> Cost:
             output.seek(0)
             sys.exit(f"{' '.join(command)} failed:\n{output.read()[-2000:]}")
     return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def figures(*arguments: object) -> Any:
+    """Run a command with ``--json`` and return what it prints."""
+    command = [sys.executable, *map(str, arguments), "--json"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
+    return json.loads(done.stdout)

@@ -10,9 +10,8 @@ from ada_url import URL, HostType, join_url
 WEB_SCHEMES = ("http://", "https://")
 
 is_plain = re.compile(
-    r"(?:https?://(?:(?!xn--)[a-z0-9-]+\.)+[a-z]+)?(?!//)(?:/(?!\.|%2[eE])[\w.~%!$&()*+,;=:@-]*)+"
-    r"(?:\?[\w.~%!$&()*+,;=:@/?-]*)?",
-    re.ASCII,
+    r"(?:https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)?+(?!//)(?:/(?!\.|%2)[!$-.0-;=@-Z_a-z~]*+)++"
+    r"(?:\?[!$%&(-;=?-Z_a-z~]*+)?+",
 ).fullmatch
 """Whether a URL, or a path from the root, is already in standard form and needs no parsing."""
 

@@ -3,6 +3,7 @@
 This loop runs for every link of every page, so it leans on caches and calls little.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -12,7 +13,11 @@ from dataset.labelling.cues.registry import Cues, Memo
 from dataset.labelling.document import Document
 from dataset.urls import WEB_SCHEMES, is_plain, resolve, site_of
 
+Destination = tuple[str, Cues]
+"""An href's target, or ``""`` if it has none, and the cues of both."""
+
 MAX_TEXT = 1_000
+_SITE_WIDE = 1 << 14
 _CONTEXT = 30  # characters read on either side of a link
 
 _text_cues = Memo(text.text_cues)
@@ -36,6 +41,7 @@ def extract(document: Document) -> Found:
     nodes, hrefs, targets, texts, rels, all_cues = found = Found([], [], [], [], [], [])
     places = place.Places()
     destinations = _Destinations(document)
+    source, site_wide = document.url, destinations.site_wide.get
     prose, in_menu = place.PROSE, place.IN_MENU
     for node in document.anchors:
         attributes = node.attributes
@@ -44,9 +50,11 @@ def extract(document: Document) -> Found:
             if "href" not in attributes:
                 continue
             href = ""
-        target, cues = destinations[href]
+        target, cues = site_wide(href) or destinations[href]
         if not target:
             continue
+        if target == source:
+            cues |= url.SAME_PAGE
 
         around = places.around(node)
         if around & prose:
@@ -87,39 +95,46 @@ def extract(document: Document) -> Found:
     return found
 
 
-class _Destinations(dict[str, tuple[str, Cues]]):
-    """Where each href of one page leads, or ``""`` if nowhere, and the cues of that."""
+class _Destinations(dict[str, Destination]):
+    """Where the hrefs of one page lead."""
 
     def __init__(self, document: Document) -> None:
-        self.url, self.base, self.encoding = document.url, document.base, document.encoding
-        self.origin = "/".join(self.url.split("/", 3)[:3]) + "/"
+        self.base, self.encoding = document.base, document.encoding
+        self.origin = "/".join(document.url.split("/", 3)[:3]) + "/"
         self.root = (resolve("/", self.base) or "")[:-1] if self.base.startswith("http") else ""
-        self.site = "." + site_of(self.url)
+        self.site = "." + site_of(document.url)
+        self.site_wide = _site_wide(self.origin, self.root)
+        if len(self.site_wide) > _SITE_WIDE:
+            self.site_wide.clear()
 
-    def __missing__(self, href: str) -> tuple[str, Cues]:
+    def __missing__(self, href: str) -> Destination:
+        known: dict[str, Destination] = self
         if "#" in href:
             address, _, fragment = href.partition("#")
-            target, cues = self[address]
+            target, cues = self.site_wide.get(address) or self[address]
             if address[-1:] <= " " and address:  # the space would be trimmed without the #
                 target = resolve(href, self.base, self.encoding) or ""
             cues = cues & ~url.EMPTY | url.hash_cues(address.strip(), fragment.strip())
-            destination = self[href] = (target, cues)
-            return destination
-        if self.root and is_plain(href):
-            target = self.root + href if href[0] == "/" else href
         else:
-            target = resolve(href, self.base, self.encoding) or ""
-        cues = url.address_cues(href)
-        if target.startswith(self.origin):
-            if target == self.url:
-                cues |= url.SAME_PAGE
-        elif target.startswith(WEB_SCHEMES):
-            sister = f".{target.split('/', 3)[2]}".endswith(self.site)
-            cues |= url.OTHER_HOST if sister else url.OTHER_SITE
-        else:
-            cues = url.scheme_cues(target)
-        destination = self[href] = (target, cues)
+            if self.root and is_plain(href):
+                target, known = self.root + href if href[0] == "/" else href, self.site_wide
+            else:
+                target = resolve(href, self.base, self.encoding) or ""
+            if target.startswith(self.origin):
+                cues = url.address_cues(href)
+            elif target.startswith(WEB_SCHEMES):
+                sister = f".{target.split('/', 3)[2]}".endswith(self.site)
+                cues = url.address_cues(href) | (url.OTHER_HOST if sister else url.OTHER_SITE)
+            else:
+                cues = url.scheme_cues(target)
+        destination = known[href] = (target, cues)
         return destination
+
+
+@lru_cache(maxsize=16)
+def _site_wide(origin: str, root: str) -> dict[str, Destination]:
+    """The hrefs that mean the same on all of a site's pages, which repeat most of them."""
+    return {}
 
 
 def _sentence_cues(node: LexborNode) -> Cues:

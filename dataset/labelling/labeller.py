@@ -11,7 +11,7 @@ from dataset.labelling.cues import place
 from dataset.labelling.cues.registry import Cues
 from dataset.labelling.document import parse
 from dataset.labelling.extract import extract
-from dataset.labelling.links import Page
+from dataset.labelling.links import Link, Page
 from dataset.labelling.overrides import parse_overrides
 from dataset.labelling.weights import Weights
 
@@ -67,6 +67,14 @@ class Labeller:
             regions,
             found.rel,
         )
+
+    def explain(
+        self, html: str | bytes, url: str, content_type: str | None = None
+    ) -> list[tuple[Link, dict[str, float]]]:
+        """Each link with the rules that applied, and their votes for its role over the next best."""
+        cues = extract(parse(html, url, content_type)).cues
+        links = self.label(html, url, content_type)
+        return [(link, self.weights.evidence(own)) for link, own in zip(links, cues, strict=True)]
 
     def _decide(self, links: list[Cues]) -> tuple[list[str], list[str], list[float], list[str]]:
         if not links:

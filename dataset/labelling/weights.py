@@ -107,6 +107,14 @@ class Weights:
             chance.round(3).tolist(),
         )
 
+    def evidence(self, link: Cues) -> dict[str, float]:
+        """The rules that apply to a link and their margins for the likeliest role, largest first."""
+        rules = np.flatnonzero(self.fired([link]))
+        votes = self._hundredths[rules].astype(np.float64) / _SCALE
+        best, second = np.argsort(-votes.sum(axis=0), kind="stable")[:2]
+        margins = (votes[:, best] - votes[:, second]).round(2)
+        return {self.rules[rules[at]]: float(margins[at]) for at in np.argsort(-abs(margins))}
+
     @cached_property
     def _hundredths(self) -> NDArray[np.float32]:
         return np.round(self.votes * _SCALE).astype(np.float32)

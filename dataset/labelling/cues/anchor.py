@@ -51,7 +51,12 @@ def _presence_cues(names: tuple[str, ...]) -> Cues:
 
 @Memo
 def _class_cues(names: str) -> Cues:
-    return _CLASSED | parts_named[names] * _OWN
+    return _CLASSED | parts_named(names) * _OWN
+
+
+@Memo
+def _icon_cues(names: str) -> Cues:
+    return parts_named(names) * _ICON
 
 
 @Memo
@@ -66,7 +71,7 @@ def attribute_cues(attributes: Mapping[str, str | None]) -> Cues:
     if names := attributes.get("class"):
         cues |= _class_cues[names]
     if name := attributes.get("id"):
-        cues |= parts_named[name] * _OWN
+        cues |= parts_named(name) * _OWN
     if attributes.get("role") == "button":
         cues |= _ROLE_BUTTON
     return cues
@@ -76,7 +81,7 @@ def content_cues(child: LexborNode) -> Cues:
     """Cues of the first element inside a link."""
     cues = _HOLDS.get(child.tag or "", 0)
     if cues != _PICTURE and (names := child.attributes.get("class")):
-        return cues | parts_named[names] * _ICON
+        return cues | _icon_cues[names]
     return cues
 
 

@@ -133,7 +133,6 @@ def _name_parts(name: str) -> int:
     return parts if parts == PARTS["article"] else parts & ~PARTS["article"]
 
 
-@Memo
 def parts_named(names: str) -> int:
     """The ``PARTS`` that a class attribute, an id or the like suggests."""
     parts = 0
@@ -144,16 +143,22 @@ def parts_named(names: str) -> int:
 
 
 @Memo
-def _effect(element: tuple[str, int, bool, str | None]) -> tuple[Cues, Cues]:
+def _effect(element: tuple[str, str | None, str | None]) -> tuple[Cues, Cues]:
     """Which of its parent's cues an element keeps, and which it adds."""
+    tag, names, role = element
+    return _effect_of_parts[tag, parts_named(names) if names else 0, bool(names), role]
+
+
+@Memo
+def _effect_of_parts(element: tuple[str, int, bool, str | None]) -> tuple[Cues, Cues]:
     tag, parts, named, role = element
     if role:
         tag = _ARIA_LANDMARKS.get(role, tag)
-        parts |= parts_named[role]
+        parts |= parts_named(role)
     if tag in _LANDMARK_PARTS:
         parts |= PARTS[_LANDMARK_PARTS[tag]]
     elif "-" in tag:
-        parts |= parts_named[tag]
+        parts |= parts_named(tag)
     drop = _NAMED_PARENT
     add = _LANDMARKS.get(tag, 0) | parts * (_WRAPPER | _NEAREST | _WITHIN)
     if parts:
@@ -178,15 +183,10 @@ class Places(dict[int, tuple[Cues, int]]):
         """The cues of a link's place, working out those ancestors that are not yet known."""
         unknown = []
         node = anchor.parent
-        cues = depth = 0
-        while node is not None:
-            if known := self.get(node.mem_id):
-                cues, depth = known
-                break
+        while node is not None and (key := node.mem_id) not in self:
             unknown.append(node)
             node = node.parent
-        if depth + len(unknown) > MAX_DEPTH:
-            raise too_deep()
+        cues, depth = (0, 0) if node is None else self[key]
         while unknown:
             node = unknown.pop()
             depth += 1
@@ -195,29 +195,29 @@ class Places(dict[int, tuple[Cues, int]]):
             if depth > 3 and not cues & IN_MENU:
                 cues = _descend(node, cues)
             self[node.mem_id] = (cues, depth)
+        if depth > MAX_DEPTH:
+            raise too_deep()
         return cues
 
 
 def _descend(element: LexborNode, cues: Cues) -> Cues:
     tag = element.tag or ""
-    if attributes := element.attributes:
-        names = attributes.get("class")
-        parts = parts_named[names] if names else 0
-        if other := attributes.get("itemprop") or (tag != "section" and attributes.get("id")):
-            parts |= _name_parts[other.rstrip(digits)]
-        keep, add = _effect[tag, parts, bool(names or other), attributes.get("role")]
+    get = element.attributes.get
+    name = get("itemprop") or get("id")
+    if name and tag != "section":
+        keep, add = _effect[tag, f"{get('class') or ''} {name.rstrip(digits)}", get("role")]
     else:
-        keep, add = _effect[tag, 0, False, None]
+        keep, add = _effect[tag, get("class"), get("role")]
     cues = cues & keep | add
-    if tag in _LISTS:
-        if cues & _MENU:
-            return cues | IN_MENU
-        return cues | _sibling_cues(element) | (_NESTED_LIST if cues & _IN_LIST else _IN_LIST)
     if tag in _CONTAINERS:
         if not cues & _TEMPLATE:
             paragraphs = [child.tag for child in element.iter()].count("p")
             if paragraphs >= 2:
                 cues |= _IN_LONG_TEXT | _BELOW_TEXT if paragraphs >= 5 else _IN_TEXT
+    elif tag in _LISTS:
+        if cues & _MENU:
+            return cues | IN_MENU
+        return cues | _sibling_cues(element) | (_NESTED_LIST if cues & _IN_LIST else _IN_LIST)
     elif tag in _FOLLOWS_SIBLING:
         cues |= _sibling_cues(element)
     if own := element.text(False, "", True):

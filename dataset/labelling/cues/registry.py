@@ -37,7 +37,7 @@ def vocabulary(name: str) -> dict[str, dict[str, list[str]]]:
 
 
 class Memo(dict[_Key, _Value]):
-    """A bounded cache read as ``memo[key]``, which costs half of what ``lru_cache`` does."""
+    """A bounded cache read as ``memo[key]``, whose misses cost less than ``lru_cache``'s."""
 
     def __init__(self, compute: Callable[[_Key], _Value]) -> None:
         self.compute = compute

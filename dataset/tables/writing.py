@@ -1,0 +1,53 @@
+"""Write a table in the format that its file name asks for."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyarrow import csv
+
+from dataset.errors import InputError
+
+Write = Callable[[pa.Table | pa.RecordBatch], None]
+
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_NUMBER = r"^[-+]?\d+(\.\d+)?$"
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+
+
+def check_table_name(path: Path) -> None:
+    if path.suffix.lower() != ".parquet" and _text_suffix(path) not in _SEPARATORS:
+        raise InputError(f"{path} must end in .parquet, .csv or .tsv; text may also end in .gz.")
+
+
+def _text_suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def table_writer(path: Path, schema: pa.Schema, *, bom: bool = False) -> Iterator[Write]:
+    """Yield a function that appends rows. In text formats, no cell can run as a formula."""
+    if path.suffix.lower() == ".parquet":
+        with pq.ParquetWriter(path, schema, compression="zstd", write_statistics=False) as writer:
+            yield writer.write
+        return
+    options = csv.WriteOptions(delimiter=_SEPARATORS[_text_suffix(path)], quoting_header="none")
+    with pa.output_stream(path) as stream:
+        if bom:  # Excel needs one to read UTF-8
+            stream.write("\ufeff".encode())
+        with csv.CSVWriter(stream, schema, write_options=options) as writer:
+            yield lambda rows: writer.write(pa.table(list(map(_inert, rows.columns)), schema=schema))
+
+
+def _inert(column: pa.Array) -> pa.Array:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    if column.type != pa.string():
+        return column
+    risky = pc.match_substring_regex(column, _FORMULA)
+    if not pc.any(risky).as_py():
+        return column
+    risky = pc.and_not(risky, pc.match_substring_regex(column, _NUMBER))
+    return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
