@@ -15,14 +15,19 @@ from dataset.errors import InputError
 _STAMP = ".linkroles"
 
 
-def claim_folder(folder: Path, made_from: object, *, force: bool = False) -> None:
+@contextmanager
+def claim_folder(folder: Path, made_from: object, *, force: bool = False) -> Iterator[None]:
     """Make sure that ``folder`` exists and is this command's to write in. Deletes nothing."""
     stamp, expected = folder / _STAMP, json.dumps(made_from, sort_keys=True)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give --out a folder.")
-    if not force and folder.exists() and any(folder.iterdir()) and not _says(stamp, expected):
+    occupied = folder.exists() and any(path != stamp for path in folder.iterdir())
+    if occupied and not force and not _says(stamp, expected):
         raise _occupied(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    if not occupied:  # a folder that is taken by force stays its old owner's until we succeed
+        stamp.write_text(expected)
+    yield
     stamp.write_text(expected)
 
 

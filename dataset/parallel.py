@@ -73,7 +73,7 @@ def _serve_parent() -> None:
 
 
 @contextmanager
-def on_ray(address: str, cpus_per_job: float = 1) -> Iterator[Spread]:
+def on_ray(address: str, **task_options: float) -> Iterator[Spread]:
     """Ray runs a job again if its worker dies, so jobs must be safe to repeat."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
@@ -87,7 +87,7 @@ def on_ray(address: str, cpus_per_job: float = 1) -> Iterator[Spread]:
         raise InputError(f"No Ray cluster answers at {address}: {error}") from None
 
     def spread(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
-        task = ray.remote(num_cpus=cpus_per_job, max_retries=_RETRIES)(_call)
+        task = ray.remote(max_retries=_RETRIES, **task_options)(_call)
         shared = ray.put(function)
         for result in [task.remote(shared, job) for job in jobs]:
             yield ray.get(result)

@@ -27,6 +27,13 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def whole(text: str) -> int:
+    """An option type for seeds, and for counts that may be 0."""
+    if not text.isdecimal() or len(text) > 18:
+        raise argparse.ArgumentTypeError(f"takes a whole number, not {text!r}")
+    return int(text)
+
+
 def run(main: Callable[[], object]) -> None:
     """Run a command, ending what the user can mend with a message instead of a traceback."""
     try:

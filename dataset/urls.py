@@ -46,6 +46,11 @@ def page_url(text: str) -> str | None:
     return url.href.partition("#")[0]
 
 
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a URL in standard form."""
+    return "/".join(url.split("/", 3)[:3])
+
+
 def site_of(url: str) -> str:
     """Return the registered domain, or the IP address or localhost with its port.
 

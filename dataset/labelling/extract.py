@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from dataset.labelling.cues import anchor, place, text, url
 from dataset.labelling.cues.registry import Cues, Memo
 from dataset.labelling.document import Document
-from dataset.urls import WEB_SCHEMES, is_plain, resolve, site_of
+from dataset.urls import WEB_SCHEMES, is_plain, origin_of, resolve, site_of
 
 Destination = tuple[str, Cues]
 """An href's target, or ``""`` if it has none, and the cues of both."""
@@ -100,7 +100,7 @@ class _Destinations(dict[str, Destination]):
 
     def __init__(self, document: Document) -> None:
         self.base, self.encoding = document.base, document.encoding
-        self.origin = "/".join(document.url.split("/", 3)[:3]) + "/"
+        self.origin = origin_of(document.url) + "/"
         self.root = (resolve("/", self.base) or "")[:-1] if self.base.startswith("http") else ""
         self.site = "." + site_of(document.url)
         self.site_wide = _site_wide(self.origin, self.root)

@@ -120,7 +120,7 @@ class Crawl:
             )
         self.filesystem.create_dir(self.root)
         with self._locked():
-            if self.parts() and not force:
+            if not force and self._holds_a_page():
                 held = self.manifest()
                 identity = json.loads(json.dumps(manifest.identity))
                 if (held.command, held.identity) != (manifest.command, identity):
@@ -171,6 +171,9 @@ class Crawl:
     def names(self, folder: str) -> list[str]:
         selector = fs.FileSelector(f"{self.root}/{folder}".rstrip("/"), allow_not_found=True)
         return sorted(info.base_name for info in self.filesystem.get_file_info(selector))
+
+    def _holds_a_page(self) -> bool:
+        return any(len(pages.drop_null()) for pages in self.scan("pages", ["links"]))
 
     def _sweep(self) -> None:
         """Remove what a crash left of parts that it never committed."""

@@ -75,12 +75,11 @@ class Sheet:
     def _read(self, width: int) -> Iterator[list[pa.Array]]:
         separator = _WHOLE_LINE if self.separator == WHITESPACE else self.separator
         names = [str(index) for index in range(width)]
-        ragged: list[str] = []
+        done, ragged = 0, False
 
-        def on_ragged(row: arrow_csv.InvalidRow) -> str:
-            if not row.text.strip(f' \t"{separator}') or row.text.startswith("#"):
-                return "skip"
-            ragged.append(row.text)
+        def on_ragged(_: object) -> str:
+            nonlocal ragged
+            ragged = True
             return "error"
 
         try:
@@ -102,14 +101,38 @@ class Sheet:
                     ),
                     arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
                 ):
+                    done += len(batch)
                     yield batch.columns
         except (pa.ArrowInvalid, UnicodeError, OSError) as error:
-            if ragged:
-                raise self._ragged(ragged[0]) from None
-            raise InputError(
-                f"{self.path} cannot be read to its end as {self.encoding} text with rows under "
-                f"{_BLOCK >> 20} MiB ({error}). Save it again as UTF-8."
-            ) from None
+            if not ragged:
+                raise self._unreadable(error) from None
+            yield from self._read_ragged(done)
+
+    def _read_ragged(self, done: int) -> Iterator[list[pa.Array]]:
+        """Arrow cannot fill in the empty cells that some writers leave off a row's end."""
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        try:
+            with io.TextIOWrapper(_open(self.path), self.encoding, newline="") as text:
+                lines = islice(text, self.skip, None)
+                reader = csv.reader(lines, delimiter=self.separator, quoting=quoting, strict=True)
+                rows = islice(filter(None, reader), done, None)
+                while block := [self._filled(row) for row in islice(rows, 1 << 15)]:
+                    yield [pa.array(column, pa.string()) for column in zip(*block, strict=True)]
+        except (csv.Error, UnicodeError, OSError) as error:
+            raise self._unreadable(error) from None
+
+    def _filled(self, cells: list[str]) -> list[str]:
+        if cells[0].startswith("#") and len(cells) != self.width:
+            cells = []
+        if "".join(cells[self.width :]).strip() or (len(cells) == 1 and cells[0].strip()):
+            raise self._ragged(self.separator.join(cells))
+        return (cells + [""] * self.width)[: self.width]
+
+    def _unreadable(self, error: Exception) -> InputError:
+        return InputError(
+            f"{self.path} cannot be read to its end as {self.encoding} text, with closed quotes "
+            f"and rows under {_BLOCK >> 20} MiB ({error}). Mend it, or save it again as UTF-8."
+        )
 
     def _ragged(self, text: str) -> InputError:
         return InputError(
@@ -137,7 +160,7 @@ def sniff(path: str, is_header: Callable[[list[str]], bool], separator: str | No
     def fit(mark: str) -> float:
         widths = [len(row.cells) for row in readings[mark][1] if not _is_comment(row.cells)]
         ((width, count),) = Counter(widths).most_common(1) or [(0, 0)]
-        return round(count / len(widths), 1) if width > 1 else 0
+        return count / len(widths) if width > 1 else 0
 
     mark = max(readings, key=fit)
     quoted, rows = readings[mark]

@@ -40,6 +40,11 @@ class EdgeFile:
     columns: str | None = None
     separator: str | None = None
 
+    @property
+    def address(self) -> str:
+        """The same file, from any working directory."""
+        return locate(self.path)[1]
+
     def scan(self, wanted: tuple[str, ...] = (*ENDS, "role")) -> Iterator[pa.RecordBatch]:
         """Yield the rows in order. A wanted ``role`` is always there, null where it is unknown."""
         rows = 0

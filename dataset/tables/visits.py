@@ -35,6 +35,7 @@ PAGES = pa.schema(
         *((role, pa.int32()) for role in ROLES),
         ("title", pa.string()),
         ("nofollow", pa.bool_()),
+        ("private", pa.bool_()),
     ]
 )
 
@@ -47,6 +48,8 @@ class Visit(NamedTuple):
     redirect: str | None = None
     skipped: str | None = None
     page: Page | None = None
+    private: bool | None = None
+    """In a live crawl, whether the answer came from a loopback or private address."""
 
 
 def pages_table(visits: Sequence[Visit]) -> pa.Table:

@@ -1,0 +1,1 @@
+"""The Scrapy project: biased random walks over live sites and archives."""

@@ -1,0 +1,1 @@
+"""A small generated Q&A site, for the demo and the tests."""

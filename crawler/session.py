@@ -1,0 +1,96 @@
+"""From options to a finished crawl and its summary."""
+
+import hashlib
+import json
+import shlex
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+
+from scrapy.crawler import Crawler
+
+from crawler.fetching import Fetcher, Network, Replay
+from crawler.journey import Journey, Plan
+from crawler.options import Options
+from crawler.seeds import read_seeds
+from crawler.walking.scope import Scope
+from dataset import terminal
+from dataset.archives.repeats import drop_repeats
+from dataset.archives.sources import Inputs, find_inputs
+from dataset.errors import InputError
+from dataset.labelling.labeller import Labeller
+from dataset.tables.crawl import Crawl, Manifest
+from dataset.tables.summary import summarise
+from dataset.urls import site_of
+
+WHAT_WORKS = (
+    "Crawl a site that you may crawl (-a seed=URL), walk an archive that you hold "
+    "(-a archive=FILE), or try `make demo`."
+)
+_NOTES_SHOWN = 10
+
+
+def manifest_for(
+    options: Options, labeller: Labeller, archive: Inputs | None = None, **more: object
+) -> Manifest:
+    seeds = read_seeds(options).urls
+    identity = {
+        "start": hashlib.sha256(json.dumps([sorted(seeds), archive and archive.versions]).encode()).hexdigest(),
+        "scope": options.scope,
+        "include": options.include and options.include.pattern,
+        "exclude": options.exclude and options.exclude.pattern,
+        "keep": options.keep,
+        "labeller": labeller.fingerprint,
+    }
+    return Manifest("crawl", identity | more, seeds, archive.named if archive else [])
+
+
+async def crawl_with(
+    crawler: Crawler, options: Options, labeller: Labeller | None = None, prefix: str = ""
+) -> list[str]:
+    """Crawl, and return advice for the user. With a ``prefix``, the caller owns the folder."""
+    try:
+        if not 0 <= crawler.settings.getfloat("DOWNLOAD_DELAY") <= 86_400:
+            raise ValueError
+    except ValueError:
+        raise InputError("The delay takes a number of seconds, 0 or more.") from None
+    seeds = read_seeds(options)
+    labeller = labeller or Labeller.load(options.rules, options.weights)
+    archive = find_inputs([options.archive]) if options.archive else None
+    crawl = Crawl(options.out)
+    manifest = manifest_for(options, labeller, archive)
+    with nullcontext() if prefix else crawl.writing(manifest, force=options.force):
+        sites = {site_of(url) for url in seeds.urls} if options.scope == "site" else None
+        scope = Scope(sites or None, options.include, options.exclude)
+        homes = seeds.urls
+        fetcher: Fetcher = Network(crawler, seeds.authorization)
+        if archive:
+            fetcher = replay = Replay(archive)
+            scope = replace(scope, archived=replay.urls)
+            homes = homes or [url for url in replay.pages if not scope.refusal(url, url)]
+            if not homes:
+                raise InputError(f"{options.archive} holds no HTML page in scope.")
+        concurrency = crawler.settings.getint("CONCURRENT_REQUESTS")
+        journey = Journey(Plan(options, homes, scope, labeller, concurrency, prefix), crawl, fetcher)
+        if journey.pages:
+            terminal.note(f"Resuming after {journey.pages:,} pages.")
+        with terminal.progress("Crawling", options.pages) as show:
+            await journey.run(show)
+        if journey.resumed and not prefix:
+            drop_repeats(crawl)
+    return journey.advice()
+
+
+def conclude(options: Options, advice: list[str]) -> None:
+    summary = summarise(Crawl(options.out))
+    if not summary.pages:
+        raise InputError(f"{advice[0] if advice else 'No seed gave a page.'}\n{WHAT_WORKS}")
+    for line in advice[:_NOTES_SHOWN]:
+        terminal.note(f"warning: {line}")
+    if advice[_NOTES_SHOWN:]:
+        terminal.note(f"warning: {len(advice) - _NOTES_SHOWN:,} more; pages/ has every reason.")
+    if options.json:
+        terminal.print_json(asdict(summary) | {"warnings": advice})
+        return
+    summary.print()
+    where = "" if options.out == "data/crawl" else f" CRAWL={shlex.quote(options.out)}"
+    print(f"Next: make dataset{where}   (or: python -m dataset build {shlex.quote(options.out)})")

@@ -1,0 +1,1 @@
+"""Where the walkers go next. Nothing here knows of Scrapy or the network."""

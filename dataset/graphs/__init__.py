@@ -1,0 +1,1 @@
+"""From a crawl to graphs: merging, sampling, balancing, ranking and export."""
