@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+PEERS = Path(__file__).parent.parent / ".venv-bench" / "bin" / "python"
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -23,11 +25,11 @@ def reference_data() -> Path:
     return Path(os.environ["LINKROLES_DATA"])
 
 
-def measure(*arguments: object) -> Cost:
+def measure(*arguments: object, python: object = sys.executable) -> Cost:
     """Run Python with these arguments as a whole process, start-up included."""
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        command = [sys.executable, *map(str, arguments)]
+        command = [str(python), *map(str, arguments)]
         process = subprocess.Popen(command, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
@@ -36,6 +38,11 @@ def measure(*arguments: object) -> Cost:
             output.seek(0)
             sys.exit(f"{' '.join(command)} failed:\n{output.read()[-2000:]}")
     return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def peer(name: str, *arguments: object) -> Cost:
+    """Run an alternative. Their packages live apart, where they cannot slow our imports."""
+    return measure("-m", f"benchmarks.peers.{name}", *arguments, python=PEERS)
 
 
 def figures(*arguments: object) -> Any:

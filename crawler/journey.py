@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from random import Random
 
@@ -17,7 +18,10 @@ from dataset.labelling.labeller import Labeller
 from dataset.tables.crawl import Crawl
 from dataset.tables.visits import Visit
 
+Arrival = tuple[Fetched, Visit]
+
 _FLUSH_SECONDS = 2.5
+_WORTH_SENDING = 4_000  # bytes; a smaller page is labelled faster than it is sent to a helper
 _WORTH_RETRYING = ("robots", "unreachable", "timeout", "certificate", "host-", "private-", "http-")
 _GONE = ("http-404", "http-410")
 _NOFOLLOW = (
@@ -38,6 +42,8 @@ class Plan:
     scope: Scope
     labeller: Labeller
     concurrency: int
+    helpers: Executor | None
+    """Processes that label pages while this one fetches more."""
     prefix: str = ""
     """Starts the names of this run's parts, where several runs share a folder."""
 
@@ -64,8 +70,8 @@ class Journey:
         return len(self.frontier.links)
 
     async def run(self, show: Callable[[int, str], None]) -> None:
-        arrivals: asyncio.Queue[asyncio.Task[Fetched] | None] = asyncio.Queue()
-        fetching: dict[asyncio.Task[Fetched], Walker] = {}
+        arrivals: asyncio.Queue[asyncio.Task[Arrival] | None] = asyncio.Queue()
+        fetching: dict[asyncio.Task[Arrival], Walker] = {}
         frontier, loop = self.frontier, asyncio.get_running_loop()
         timer = loop.call_later(_FLUSH_SECONDS, arrivals.put_nowait, None)
         started, before = time.monotonic(), self.pages
@@ -74,13 +80,13 @@ class Journey:
                 room = min(self.plan.concurrency, self.options.pages - self.pages)
                 while len(fetching) < room and (walker := self.walkers.next_fetch()):
                     url, trusted = frontier.urls[walker.page], walker.page in frontier.trusted
-                    task = loop.create_task(self.fetcher.fetch(url, trusted))
+                    task = loop.create_task(self._bring(url, trusted))
                     task.add_done_callback(arrivals.put_nowait)
                     fetching[task] = walker
                 if not fetching:
                     return
                 if arrival := await arrivals.get():
-                    self._arrive(fetching.pop(arrival), arrival.result())
+                    self._arrive(fetching.pop(arrival), *arrival.result())
                     rate = (self.pages - before) / (time.monotonic() - started)
                     show(self.pages, f"pages, {rate:,.1f} a second")
                 if not arrival or self.pipeline.full:
@@ -114,9 +120,17 @@ class Journey:
                 lines.append(_SCRIPTED)
         return lines
 
-    def _arrive(self, walker: Walker, fetched: Fetched) -> None:
+    async def _bring(self, url: str, trusted: bool) -> Arrival:
+        fetched = await self.fetcher.fetch(url, trusted)
+        capture, labeller = fetched.capture, self.plan.labeller
+        if self.plan.helpers and len(capture.body) > _WORTH_SENDING:
+            result = await asyncio.wrap_future(self.plan.helpers.submit(visit, capture, labeller))
+        else:
+            result = visit(capture, labeller)
+        return fetched, result._replace(private=fetched.private)
+
+    def _arrive(self, walker: Walker, fetched: Fetched, result: Visit) -> None:
         capture = fetched.capture
-        result = visit(capture, self.plan.labeller)._replace(private=fetched.private)
         kept = capture if result.page is not None else capture._replace(body=b"")
         self.pipeline.add(result, kept if self.options.keep and not capture.skipped else None)
         if (page := result.page) is not None:

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import math
 import shlex
-from contextlib import nullcontext
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 
 from scrapy.crawler import Crawler
@@ -13,7 +14,7 @@ from crawler.journey import Journey, Plan
 from crawler.options import Options
 from crawler.seeds import read_seeds
 from crawler.walking.scope import Scope
-from dataset import terminal
+from dataset import parallel, terminal
 from dataset.archives.repeats import drop_repeats
 from dataset.archives.sources import Inputs, find_inputs
 from dataset.errors import InputError
@@ -27,6 +28,7 @@ WHAT_WORKS = (
     "(-a archive=FILE), or try `make demo`."
 )
 _NOTES_SHOWN = 10
+_HELPERS = 4
 
 
 def manifest_for(
@@ -48,19 +50,20 @@ async def crawl_with(
     crawler: Crawler, options: Options, labeller: Labeller | None = None, prefix: str = ""
 ) -> list[str]:
     """Crawl, and return advice for the user. With a ``prefix``, the caller owns the folder."""
-    try:
-        if not 0 <= crawler.settings.getfloat("DOWNLOAD_DELAY") <= 86_400:
-            raise ValueError
-    except ValueError:
-        raise InputError("The delay takes a number of seconds, 0 or more.") from None
-    seeds = read_seeds(options)
+    delay, seeds = _delay(crawler), read_seeds(options)
     labeller = labeller or Labeller.load(options.rules, options.weights)
     archive = find_inputs([options.archive]) if options.archive else None
     crawl = Crawl(options.out)
-    manifest = manifest_for(options, labeller, archive)
-    with nullcontext() if prefix else crawl.writing(manifest, force=options.force):
-        sites = {site_of(url) for url in seeds.urls} if options.scope == "site" else None
-        scope = Scope(sites or None, options.include, options.exclude)
+    sites = {site_of(url) for url in seeds.urls} if options.scope == "site" else None
+    scope = Scope(sites or None, options.include, options.exclude)
+    with ExitStack() as stack:
+        helpers = None
+        # Only at full speed is labelling the bottleneck. A replay must keep its pages in order.
+        if not (delay or archive or prefix) and (workers := min(parallel.cores(), _HELPERS)) > 1:
+            helpers = stack.enter_context(parallel.worker_pool(workers, fork=True))
+        if not prefix:
+            manifest = manifest_for(options, labeller, archive)
+            stack.enter_context(crawl.writing(manifest, force=options.force))
         homes = seeds.urls
         fetcher: Fetcher = Network(crawler, seeds.authorization)
         if archive:
@@ -70,14 +73,21 @@ async def crawl_with(
             if not homes:
                 raise InputError(f"{options.archive} holds no HTML page in scope.")
         concurrency = crawler.settings.getint("CONCURRENT_REQUESTS")
-        journey = Journey(Plan(options, homes, scope, labeller, concurrency, prefix), crawl, fetcher)
+        plan = Plan(options, homes, scope, labeller, concurrency, helpers, prefix)
+        journey = Journey(plan, crawl, fetcher)
         if journey.pages:
             terminal.note(f"Resuming after {journey.pages:,} pages.")
-        with terminal.progress("Crawling", options.pages) as show:
-            await journey.run(show)
+        await journey.run(stack.enter_context(terminal.progress("Crawling", options.pages)))
         if journey.resumed and not prefix:
             drop_repeats(crawl)
     return journey.advice()
+
+
+def _delay(crawler: Crawler) -> float:
+    with suppress(ValueError):
+        if 0 <= (delay := crawler.settings.getfloat("DOWNLOAD_DELAY")) < math.inf:
+            return delay
+    raise InputError("The delay takes a number of seconds, 0 or more.")
 
 
 def conclude(options: Options, advice: list[str]) -> None:

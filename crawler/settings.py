@@ -31,18 +31,23 @@ RETRY_EXCEPTIONS = [
 ]
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
 
-DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,
-    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
+# Scrapy imports each component that it lists, even a disabled one, so these list only what we use.
+EXTENSIONS_BASE = {
+    "scrapy.extensions.corestats.CoreStats": 0,
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.memusage.MemoryUsage": 0,
+}
+DOWNLOADER_MIDDLEWARES_BASE = {
     "crawler.manners.addresses.AddressMiddleware": 50,
     "crawler.manners.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
 }
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(["http", "https"], "crawler.manners.handler.PoliteHandler"),
-    **dict.fromkeys(["data", "file", "ftp", "s3"]),
-}
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(["http", "https"], "crawler.manners.handler.PoliteHandler")
 
 LOG_LEVEL = "ERROR"
 LOG_VERSIONS: list[str] = []

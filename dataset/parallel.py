@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
@@ -34,13 +34,24 @@ def cores() -> int:
 
 
 @contextmanager
-def on_cores(workers: int, *, fork: bool) -> Iterator[Spread]:
+def worker_pool(workers: int, *, fork: bool) -> Iterator[Executor]:
     """``fork`` starts workers at once, but network clients do not survive it."""
+    context = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _serve_parent)
+    try:
+        pool.submit(int)  # fork now, before there are sockets and threads to inherit
+        yield pool
+    except BrokenExecutor:
+        raise InputError("A worker was killed. Run the same command again to resume.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def on_cores(workers: int, *, fork: bool) -> Iterator[Spread]:
     if workers == 1:
         yield in_order
         return
-    context = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _serve_parent)
 
     def spread(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
         running: deque[Future[_Result]] = deque()  # bounded, unlike Executor.map
@@ -51,12 +62,8 @@ def on_cores(workers: int, *, fork: bool) -> Iterator[Spread]:
         while running:
             yield running.popleft().result()
 
-    try:
+    with worker_pool(workers, fork=fork) as pool:
         yield spread
-    except BrokenExecutor:
-        raise InputError("A worker was killed. Run the same command again to resume.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _serve_parent() -> None:

@@ -38,7 +38,8 @@ class Labeller:
         )
 
     def __reduce__(self) -> tuple[object, object]:
-        return _labeller, self._recipe  # a worker keeps one labeller, and its caches stay warm
+        # A worker keeps one labeller, so its caches stay warm from page to page.
+        return (_labeller, self._recipe) if any(self._recipe[2]) else (_built_in, ())
 
     @property
     def fingerprint(self) -> str:

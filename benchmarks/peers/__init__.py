@@ -1,0 +1,1 @@
+"""The alternatives, as their own documentation has them used. They run in ``.venv-bench``."""
