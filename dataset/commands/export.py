@@ -31,7 +31,7 @@ def run(args: Namespace) -> None:
     file = EdgeFile(args.edges, args.columns, args.separator)
     ending = Path(args.out.name.lower().removesuffix(".gz")).suffix[1:]
     form = args.format or ending
-    made_from = ["export", form, file.address]
+    made_from = ["export", form, file.identity()]
     if form in _TRIPLES:
         graph = load_graph(file)
         with claim_folder(args.out, made_from, force=args.force):

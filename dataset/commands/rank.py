@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
     table = ranking.table(graph)
     if args.out:
         with (
-            claim_file(args.out, ["rank", file.address], force=args.force) as draft,
+            claim_file(args.out, ["rank", file.identity()], force=args.force) as draft,
             table_writer(draft, table.schema) as write,
         ):
             write(table)

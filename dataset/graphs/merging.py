@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from dataset.errors import InputError
 from dataset.graphs.aliases import Aliases
-from dataset.graphs.nodes import NODES, Numbering, sites
+from dataset.graphs.nodes import NODES, Numbering
+from dataset.graphs.sites import sites
 from dataset.graphs.topology import Numbers, Topology
 from dataset.roles import ROLES
 from dataset.tables.crawl import Crawl

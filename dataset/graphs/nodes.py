@@ -3,10 +3,7 @@
 import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
-
-from dataset.urls import site_of
 
 NODES = pa.schema(
     [("url", pa.string()), ("site", pa.string()), ("fetched", pa.bool_()), ("status", pa.int16())]
@@ -43,8 +40,3 @@ class Numbering:
         return numbers[inverse], urls.take(first[by_sight])
 
 
-def sites(urls: pa.Array) -> pa.DictionaryArray:
-    """Each URL's site, worked out once per host."""
-    origins = pc.dictionary_encode(pc.replace_substring_regex(urls, r"^([^/]*//[^/]*).*", r"\1"))
-    names = pa.array(list(map(site_of, origins.dictionary.to_pylist())), pa.string())
-    return pc.dictionary_encode(names).take(origins.indices)

@@ -1,5 +1,6 @@
 """The one reader of edge lists: Parquet, CSV, TSV, triples, SNAP and Screaming Frog."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,10 +41,14 @@ class EdgeFile:
     columns: str | None = None
     separator: str | None = None
 
-    @property
-    def address(self) -> str:
-        """The same file, from any working directory."""
-        return locate(self.path)[1]
+    def identity(self) -> list[str]:
+        """Names this input from any working directory, and the crawl if it is one of our graphs."""
+        filesystem, path = locate(self.path)
+        try:
+            made = json.loads(pq.read_schema(path, filesystem=filesystem).metadata[b"linkroles"])
+        except (OSError, pa.ArrowException, KeyError, TypeError):
+            return [path]
+        return [path, json.dumps(made["crawl"], sort_keys=True)]
 
     def scan(self, wanted: tuple[str, ...] = (*ENDS, "role")) -> Iterator[pa.RecordBatch]:
         """Yield the rows in order. A wanted ``role`` is always there, null where it is unknown."""

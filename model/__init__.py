@@ -1,0 +1,14 @@
+"""Embeddings that classify links. docs/python.md describes this API."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from model.run import Run
+
+
+def load_run(folder: str | Path, device: str = "auto") -> "Run":
+    """Open a run that ``python -m model.train`` saved."""
+    from model.storage import load  # torch takes a second to import, which --help should not
+
+    return load(Path(folder), device)

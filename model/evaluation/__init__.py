@@ -1,0 +1,1 @@
+"""Splits, baselines, cross-validation and the paper's experiments."""

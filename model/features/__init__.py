@@ -1,0 +1,1 @@
+"""What is known of any page: its URL and its place in the graph."""

@@ -1,0 +1,1 @@
+"""The models. Each scores every role for a pair of pages."""
