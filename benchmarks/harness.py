@@ -45,9 +45,9 @@ def peer(name: str, *arguments: object) -> Cost:
     return measure("-m", f"benchmarks.peers.{name}", *arguments, python=PEERS)
 
 
-def figures(*arguments: object) -> Any:
+def figures(*arguments: object, python: object = sys.executable) -> Any:
     """Run a command with ``--json`` and return what it prints."""
-    command = [sys.executable, *map(str, arguments), "--json"]
+    command = [str(python), *map(str, arguments), "--json"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")

@@ -10,8 +10,9 @@ from crawler.options import Options
 from crawler.seeds import written_seeds
 from crawler.session import conclude, crawl_with, manifest_for
 from crawler.spiders.walker import WalkerSpider
-from dataset import parallel, terminal
+from dataset import terminal
 from dataset.archives.repeats import drop_repeats
+from dataset.cluster import on_ray
 from dataset.errors import InputError
 from dataset.labelling.labeller import Labeller
 from dataset.tables.crawl import Crawl
@@ -60,7 +61,7 @@ def crawl_on_ray(address: str, options: Options, settings: Settings) -> None:
     advice = []
     with (
         crawl.writing(manifest, force=options.force),
-        parallel.on_ray(address, num_cpus=share, max_calls=1) as spread,
+        on_ray(address, num_cpus=share, max_calls=1) as spread,
         terminal.progress("Crawling sites", len(sites)) as show,
     ):
         for done, lines in enumerate(spread(task, sites.items()), 1):

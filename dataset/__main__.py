@@ -19,15 +19,15 @@ COMMANDS = {
 
 def main(arguments: list[str]) -> None:
     parser = terminal.Parser(prog="python -m dataset")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         subparser = commands.add_parser(name, help=purpose, description=purpose)
         if arguments[:1] == [name]:  # only the chosen command pays for its imports
             command = import_module(f"dataset.commands.{name}")
             command.configure(subparser)
-            subparser.set_defaults(run=command.run)
+            subparser.set_defaults(command=command)
     args = parser.parse_args(arguments)
-    args.run(args)
+    args.command.run(args)
 
 
 if __name__ == "__main__":

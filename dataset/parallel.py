@@ -1,4 +1,4 @@
-"""Three ways to map a function over jobs: in this process, on its cores, or on a Ray cluster."""
+"""Mapping a function over jobs, in this process or on all cores."""
 
 import multiprocessing
 import os
@@ -9,13 +9,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from dataset.errors import InputError
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
-_RETRIES = 5
 
 
 class Spread(Protocol):
@@ -77,37 +76,3 @@ def _serve_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=follow, daemon=True).start()
-
-
-@contextmanager
-def on_ray(address: str, **task_options: float) -> Iterator[Spread]:
-    """Ray runs a job again if its worker dies, so jobs must be safe to repeat."""
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    try:
-        import ray
-    except ImportError:
-        raise InputError('--ray needs Ray. Install it with `pip install ".[ray]"`.') from None
-    private: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
-    try:
-        ray.init(address, logging_level="ERROR", **(private if address == "local" else {}))
-    except (ConnectionError, ValueError) as error:
-        raise InputError(f"No Ray cluster answers at {address}: {error}") from None
-
-    def spread(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
-        task = ray.remote(max_retries=_RETRIES, **task_options)(_call)
-        shared = ray.put(function)
-        for result in [task.remote(shared, job) for job in jobs]:
-            yield ray.get(result)
-
-    try:
-        yield spread
-    except ray.exceptions.RayTaskError as error:
-        raise error.cause from error
-    except ray.exceptions.RayError as error:
-        raise InputError(f"Ray gave up: {error} Run the same command again to resume.") from None
-    finally:
-        ray.shutdown()
-
-
-def _call(function: Any, job: Any) -> Any:
-    return function(job)

@@ -29,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from dataset.archives.ingest import Ingest
     from dataset.archives.sources import find_inputs
+    from dataset.cluster import on_ray
     from dataset.labelling.labeller import Labeller
     from dataset.tables.crawl import Crawl
     from dataset.tables.summary import summarise
@@ -39,7 +40,7 @@ def run(args: Namespace) -> None:
     workers = args.workers or parallel.cores()
     by_source = bool(args.ray) or len(inputs.sources) >= _SOURCES_PER_WORKER * workers > 4
     local = crawl.local and not any("://" in name for name in [*inputs.named, *inputs.archives])
-    engine = parallel.on_ray(args.ray) if args.ray else parallel.on_cores(workers, fork=local)
+    engine = on_ray(args.ray) if args.ray else parallel.on_cores(workers, fork=local)
     unit, total = ("archives", len(inputs.sources)) if by_source else ("pages", None)
     with engine as spread, terminal.progress(f"Labelling {unit}", total) as show:
         done = 0

@@ -35,6 +35,10 @@ _METHODS = {
 _CONNECTED = 90  # percent of the balanced graph's edges that one component should hold
 
 
+class NoEdges(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Recipe:
     shares: PerRole = (1, 1, 1)
@@ -58,7 +62,7 @@ def build(crawl: Crawl, out: Path, recipe: Recipe, corrections: Labels) -> Built
         ):
             graph = merger.run(write_edges, write_nodes)
         if not len(graph.role):
-            raise InputError(f"No page in {crawl.location} links to another page.")
+            raise NoEdges(f"No page in {crawl.location} links to another page.")
         if corrections and not merger.corrected:
             raise InputError(f"None of the labelled links is in {crawl.location}.")
 

@@ -15,7 +15,7 @@ from dataset.tables.delimited import sniff
 from dataset.urls import page_url
 
 _NEEDED = ("source", "href", "role")
-_GUARDED = re.compile(r"^'(?=[=+\-@])")  # the apostrophe that keeps a cell from being a formula
+_GUARDED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a cell from being a formula
 
 Labels = dict[str, dict[tuple[str, int], str]]
 """Roles by page, then by href and occurrence."""

@@ -1,0 +1,1 @@
+"""One HTML file that shows a crawl, its graphs and a run, and takes corrections."""
