@@ -22,7 +22,9 @@ def joined(*parts: object) -> pa.Array:
 
 def page_urls(pages: np.ndarray, ending: object = "") -> pa.Array:
     site = pages // PAGES_PER_SITE
-    return joined("https://site", site, ".example/articles/", pages, "/a-page-about-something", ending)
+    return joined(
+        "https://site", site, ".example/articles/", pages, "/a-page-about-something", ending
+    )
 
 
 def links_of(pages: np.ndarray, total: int, rng: np.random.Generator) -> dict[str, pa.Array]:
@@ -33,10 +35,16 @@ def links_of(pages: np.ndarray, total: int, rng: np.random.Generator) -> dict[st
     home = source // PAGES_PER_SITE * PAGES_PER_SITE
     target = np.select(
         [slot < 20, role == 0, role == 1],
-        [home + slot, home + rng.integers(PAGES_PER_SITE, size=len(slot)), 3 * total * rng.random(len(slot)) ** 2],
+        [
+            home + slot,
+            home + rng.integers(PAGES_PER_SITE, size=len(slot)),
+            3 * total * rng.random(len(slot)) ** 2,
+        ],
         source,
     ).astype(np.int64)
-    ending = pa.array(["", *(f"?action=edit&section={n}" for n in range(8))]).take((slot - 91).clip(0))
+    ending = pa.array(["", *(f"?action=edit&section={n}" for n in range(8))]).take(
+        (slot - 91).clip(0)
+    )
     return {
         "source": page_urls(source),
         "position": pa.array(slot, pa.int32()),
@@ -60,10 +68,21 @@ def write_crawl(folder: Path, links: int) -> Path:
         for part, pages in enumerate(np.array_split(np.arange(total), total // 300 + 1)):
             columns = links_of(pages, total, rng)
             columns |= {"href": columns["target"], "text": joined("link ", columns["position"])}
-            same = {"rule": "template", "confidence": 0.9, "region": "main", "rel": "", "nofollow": False}
-            columns |= {name: pa.repeat(value, len(columns["role"])) for name, value in same.items()}
+            same = {
+                "rule": "template",
+                "confidence": 0.9,
+                "region": "main",
+                "rel": "",
+                "nofollow": False,
+            }
+            columns |= {
+                name: pa.repeat(value, len(columns["role"])) for name, value in same.items()
+            }
             counts = dict(zip(("links", *ROLES), (LINKS_PER_PAGE, 80, 12, 8), strict=True))
             rows = [{"url": url, "status": 200, **counts} for url in page_urls(pages).to_pylist()]
-            tables = {"links": pa.table(columns, schema=LINKS), "pages": pa.Table.from_pylist(rows, PAGES)}
+            tables = {
+                "links": pa.table(columns, schema=LINKS),
+                "pages": pa.Table.from_pylist(rows, PAGES),
+            }
             crawl.commit(f"{part:07}", tables)
     return folder

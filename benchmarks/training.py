@@ -39,13 +39,23 @@ def our_rate(model: str, path: Path) -> float:
 
 def rates(folder: Path) -> None:
     small = folder / "small.parquet"
-    pq.write_table(read_edges(reference_data() / "graphs" / "mediawiki.tsv.gz").slice(0, 10_000), small)
+    pq.write_table(
+        read_edges(reference_data() / "graphs" / "mediawiki.tsv.gz").slice(0, 10_000), small
+    )
     rows = []
-    for size, path in (("10,000", small), ("1,000,000", write_edges(folder / "large.parquet", 10**6))):
+    for size, path in (
+        ("10,000", small),
+        ("1,000,000", write_edges(folder / "large.parquet", 10**6)),
+    ):
         for model in PAPER_MODELS:
             name = Settings(model).model_name
-            own, *others = our_rate(model, path), *(peer("rate", one, name, path) for one in LIBRARIES)
-            rows.append((size, name, *(round(rate / 1000) for rate in (own, *others)), own / max(others)))
+            own, *others = (
+                our_rate(model, path),
+                *(peer("rate", one, name, path) for one in LIBRARIES),
+            )
+            rows.append(
+                (size, name, *(round(rate / 1000) for rate in (own, *others)), own / max(others))
+            )
     header = ["edges", "model", "linkroles", "TorchKGE", "PyKEEN", "ratio"]
     terminal.print_table("Thousands of triples a second", header, rows)
 

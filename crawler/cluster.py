@@ -48,7 +48,9 @@ class _SiteCrawl:
 
 def crawl_on_ray(address: str, options: Options, settings: Settings) -> None:
     if options.scope != "site" or options.archive:
-        raise InputError("--ray gives each site to one worker, so it takes no archive or web scope.")
+        raise InputError(
+            "--ray gives each site to one worker, so it takes no archive or web scope."
+        )
     labeller, crawl = Labeller.load(options.rules, options.weights), Crawl(options.out)
     manifest = manifest_for(options, labeller, by_site=True)
     sites: dict[str, list[str]] = {}

@@ -68,7 +68,9 @@ class Replay:
         self.pages: dict[str, None] = {}
         with terminal.progress("Reading the archive") as show:
             for capture in inputs.captures(self._problems.append):
-                if capture.url in self.pages or (capture.url in self._held and not is_page(capture)):
+                if capture.url in self.pages or (
+                    capture.url in self._held and not is_page(capture)
+                ):
                     continue
                 if is_page(capture):
                     self.pages[capture.url] = None

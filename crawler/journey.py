@@ -148,7 +148,12 @@ class Journey:
         self.walkers.arrived(walker)
 
     def _read(
-        self, page: int, nofollow: bool, targets: Sequence[str], roles: Sequence[str], private: bool | None
+        self,
+        page: int,
+        nofollow: bool,
+        targets: Sequence[str],
+        roles: Sequence[str],
+        private: bool | None,
     ) -> None:
         if nofollow and self._obeys_nofollow:
             self._nofollow += 1
@@ -165,7 +170,7 @@ class Journey:
         self.pipeline.flush(steps, self.frontier.urls)
 
     def _resume(self) -> None:
-        """Learn again what the committed parts found. What failed for a passing cause is retried."""
+        """Learn again what the committed parts found. A passing failure is retried."""
         frontier = self.frontier
         for part in self.pipeline.parts:
             links = self.crawl.read_part("links", part, ["target", "role"]).to_pydict()

@@ -18,6 +18,11 @@ from dataset.urls import WEB_SCHEMES
 Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 
 
+def _compiled(patterns: Patterns) -> list[re.Pattern[str]]:
+    several = [patterns] if isinstance(patterns, str | re.Pattern) else patterns
+    return [re.compile(pattern) for pattern in several]
+
+
 class RoleLinkExtractor:
     """Yields only links of the given roles. The other arguments are ``LinkExtractor``'s."""
 
@@ -37,7 +42,7 @@ class RoleLinkExtractor:
         self.roles = set(arg_to_iter(roles))
         if unknown := self.roles - {*ROLES}:
             raise InputError(f"The role {unknown.pop()!r} is not one of {', '.join(ROLES)}.")
-        self.allow, self.deny = (list(map(re.compile, arg_to_iter(one))) for one in (allow, deny))
+        self.allow, self.deny = _compiled(allow), _compiled(deny)
         self.allow_domains = list(arg_to_iter(allow_domains))
         self.deny_domains = list(arg_to_iter(deny_domains))
         self.deny_extensions = [f".{extension}" for extension in arg_to_iter(deny_extensions)]
@@ -48,7 +53,9 @@ class RoleLinkExtractor:
         if not isinstance(response, TextResponse):
             return []
         try:
-            page = self.labeller.label(response.body, response.url, f"text/html; charset={response.encoding}")
+            page = self.labeller.label(
+                response.body, response.url, f"text/html; charset={response.encoding}"
+            )
         except PageRefused:
             return []
         links, wanted = [], dict[str, bool]()

@@ -98,7 +98,9 @@ class Options:
         if not re.fullmatch(r"0|0?\.\d+", text["restart"]):
             raise InputError(f"restart takes a chance from 0 to below 1, not {text['restart']!r}.")
         if re.fullmatch(r"[\d. ]+(,[\d. ]+){2}", text["weights"]):
-            raise InputError(f"weights names a file. For the roles' weights: bias={text['weights']}")
+            raise InputError(
+                f"weights names a file. For the roles' weights: bias={text['weights']}"
+            )
         return cls(
             seed=text["seed"],
             seeds=text["seeds"],

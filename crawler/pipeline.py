@@ -15,7 +15,12 @@ from dataset.tables.crawl import Crawl
 from dataset.tables.visits import Visit, links_table, pages_table
 
 STEPS = pa.schema(
-    [("walker", pa.int32()), ("source", pa.string()), ("target", pa.string()), ("role", pa.string())]
+    [
+        ("walker", pa.int32()),
+        ("source", pa.string()),
+        ("target", pa.string()),
+        ("role", pa.string()),
+    ]
 )
 _STEP_ROLES = (*ROLES, "jump")
 _PART_SIZE = 30_000  # links, counting a kept page's every 500 bytes as one
@@ -100,6 +105,8 @@ def _warc(captures: list[Capture]) -> bytes:
         line = f"{status} {responses.get(status or 0, 'Unknown')}"
         http = StatusAndHeaders(line, [pair for pair in headers if pair[1]], "HTTP/1.1")
         writer.write_record(
-            writer.create_warc_record(url, "response", io.BytesIO(body), len(body), http_headers=http)
+            writer.create_warc_record(
+                url, "response", io.BytesIO(body), len(body), http_headers=http
+            )
         )
     return bytes(writer.get_contents())

@@ -55,7 +55,9 @@ def _listed(path: str) -> list[str]:
         if line.startswith("#"):
             continue
         if found := _QUOTED_OR_BARE.search(line):
-            seeds.append(found[1] or (found[2].split(marks[0])[0] if marks and tabular else found[2]))
+            seeds.append(
+                found[1] or (found[2].split(marks[0])[0] if marks and tabular else found[2])
+            )
         elif _LIKE_A_HOST.fullmatch(line):
             raise _not_a_url(line)
     if not seeds:

@@ -36,7 +36,9 @@ def manifest_for(
 ) -> Manifest:
     seeds = read_seeds(options).urls
     identity = {
-        "start": hashlib.sha256(json.dumps([sorted(seeds), archive and archive.versions]).encode()).hexdigest(),
+        "start": hashlib.sha256(
+            json.dumps([sorted(seeds), archive and archive.versions]).encode()
+        ).hexdigest(),
         "scope": options.scope,
         "include": options.include and options.include.pattern,
         "exclude": options.exclude and options.exclude.pattern,

@@ -38,7 +38,9 @@ def main() -> None:
         with table_writer(draft, run.schema) as write, terminal.progress("Predicting") as show:
             for batch in run.stream(lambda: file.scan(ENDS)):
                 write(batch)
-                roles.update({n["values"]: n["counts"] for n in batch["role"].value_counts().to_pylist()})
+                roles.update(
+                    {n["values"]: n["counts"] for n in batch["role"].value_counts().to_pylist()}
+                )
                 unseen += pc.or_(batch["source_unseen"], batch["target_unseen"]).true_count
                 show(roles.total(), "edges")
     if args.json:

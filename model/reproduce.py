@@ -14,11 +14,17 @@ def graph_files(names: list[str]) -> dict[str, Path]:
     paths = [
         file
         for path in map(Path, names)
-        for file in ([path / f"{stem}.parquet" for stem in SAMPLED] if (path / "full.parquet").exists() else [path])
+        for file in (
+            [path / f"{stem}.parquet" for stem in SAMPLED]
+            if (path / "full.parquet").exists()
+            else [path]
+        )
     ]
     paths = list(dict.fromkeys(paths))
     stems = [path.name.partition(".")[0] for path in paths]
-    nested = [f"{path.resolve().parent.name}/{stem}" for path, stem in zip(paths, stems, strict=True)]
+    nested = [
+        f"{path.resolve().parent.name}/{stem}" for path, stem in zip(paths, stems, strict=True)
+    ]
     titles = next((own for own in (stems, nested) if len({*own}) == len(paths)), map(str, paths))
     return dict(zip(titles, paths, strict=True))
 
@@ -46,7 +52,10 @@ def main() -> None:
     from model.training.team import Team, choose_device
 
     trainer = Trainer(Team(choose_device(args.device)))
-    files = {name: EdgeFile(path, args.columns, args.separator) for name, path in graph_files(args.graphs).items()}
+    files = {
+        name: EdgeFile(path, args.columns, args.separator)
+        for name, path in graph_files(args.graphs).items()
+    }
     tasks = {name: Task.load(file) for name, file in files.items()}
     made_from = ["reproduce", *(file.identity() for file in files.values())]
     with claim_folder(args.out, made_from, force=args.force):
@@ -58,7 +67,9 @@ def main() -> None:
 
             for name, task in tasks.items():
                 paper = counterpart(Path(files[name].path).stem, len(task.graph))
-                results.append(run_experiments(name, task, paper, base, args.folds, trainer, advance))
+                results.append(
+                    run_experiments(name, task, paper, base, args.folds, trainer, advance)
+                )
         write_up(results, args.out)
     if args.json:
         terminal.print_json(model_rows(results))

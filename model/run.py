@@ -25,7 +25,9 @@ _BATCH = 1 << 13
 def all_scores(net: Net, source: Numbers, target: Numbers) -> torch.Tensor:
     pieces = [torch.empty(0, len(net.graph.roles))]
     for start in range(0, len(source), _BATCH):
-        pieces.append(net.scores(source[start : start + _BATCH], target[start : start + _BATCH]).cpu())
+        pieces.append(
+            net.scores(source[start : start + _BATCH], target[start : start + _BATCH]).cpu()
+        )
     return torch.cat(pieces)
 
 
@@ -65,7 +67,8 @@ class Run:
         Give all of a site's edges at once: the model reads each from the others round it.
         """
         if isinstance(edges, str | Path):
-            return pa.Table.from_batches(self.stream(lambda: EdgeFile(edges).scan(ENDS)))
+            file = EdgeFile(edges)
+            return pa.Table.from_batches(self.stream(lambda: file.scan(ENDS)))
         if not isinstance(edges, pa.Table):
             pairs = list(edges)
             edges = pa.table({end: [pair[at] for pair in pairs] for at, end in enumerate(ENDS)})
@@ -92,10 +95,14 @@ class Run:
             for batch in chunk:
                 span = slice(start, start := start + len(batch))
                 source, target = sources[span], targets[span]
-                role, chances = map(np.asarray, self.calibration.apply(all_scores(net, source, target)))
+                role, chances = map(
+                    np.asarray, self.calibration.apply(all_scores(net, source, target))
+                )
                 columns = [batch[end].cast(pa.string()) for end in ENDS]
                 columns += [pa.array(self.roles).take(role), chances[np.arange(len(role)), role]]
-                yield pa.record_batch([*columns, *chances.T, ~seen[source], ~seen[target]], self.schema)
+                yield pa.record_batch(
+                    [*columns, *chances.T, ~seen[source], ~seen[target]], self.schema
+                )
 
     @torch.no_grad()
     def vectors(self, pages: Numbers | None = None) -> pa.Table:

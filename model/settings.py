@@ -86,7 +86,9 @@ def add_device(parser: ArgumentParser) -> None:
 
 
 def add_folds(parser: ArgumentParser) -> None:
-    parser.add_argument("--folds", type=terminal.positive, default=5, metavar="K", help="default: 5")
+    parser.add_argument(
+        "--folds", type=terminal.positive, default=5, metavar="K", help="default: 5"
+    )
 
 
 def _above_zero(text: str) -> float:

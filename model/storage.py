@@ -78,4 +78,6 @@ def _map(run: Run) -> pa.Table:
     vectors = vectors - vectors.mean(axis=0)
     axes = np.linalg.eigh(vectors.T @ vectors)[1]
     x, y = vectors @ axes[:, -1], vectors @ axes[:, -min(2, len(axes))]
-    return pa.table({"url": table["url"], "role": pa.array(graph.roles).take(graph.role[edges]), "x": x, "y": y})
+    return pa.table(
+        {"url": table["url"], "role": pa.array(graph.roles).take(graph.role[edges]), "x": x, "y": y}
+    )

@@ -17,7 +17,8 @@ _ROLES_SHOWN = 6
 
 def arguments() -> Namespace:
     parser = terminal.Parser(
-        prog="python -m model.train", description="Train a model on a graph, or on each in a folder."
+        prog="python -m model.train",
+        description="Train a model on a graph, or on each in a folder.",
     )
     parser.add_argument("graph", nargs="?", default="data/graphs", metavar="GRAPH")
     parser.add_argument("--out", type=Path, metavar="RUN", help="default: under data/runs")
@@ -42,13 +43,21 @@ def main() -> None:
         raise InputError(f"--test-share must be from 0 to below 1, not {args.test_share}.")
     folder = Path(args.graph)
     if "://" not in args.graph and not folder.exists():
-        raise InputError(f"{folder} does not exist. Name a graph, or make some with `make dataset`.")
+        raise InputError(
+            f"{folder} does not exist. Name a graph, or make some with `make dataset`."
+        )
     several = (folder / "full.parquet").exists()
-    files = {name: str(folder / f"{name}.parquet") for name in _GRAPHS if (folder / f"{name}.parquet").exists()}
+    files = {
+        name: str(folder / f"{name}.parquet")
+        for name in _GRAPHS
+        if (folder / f"{name}.parquet").exists()
+    }
     files = files if several else {folder.name.partition(".")[0]: args.graph}
     out = args.out or Path("data/runs", "" if several else next(iter(files)))
 
-    figures = train_all(files, {name: out / name if several else out for name in files}, chosen, args)
+    figures = train_all(
+        files, {name: out / name if several else out for name in files}, chosen, args
+    )
     if not figures:
         return
     if args.json:
@@ -89,7 +98,9 @@ def train_all(
 
 def print_scores(figures: dict[str, dict[str, Any]]) -> None:
     scored = {name: own["scores"] for name, own in figures.items() if "scores" in own}
-    roles = list(dict.fromkeys(role for own in scored.values() for role in own["random"]["classes"]))
+    roles = list(
+        dict.fromkeys(role for own in scored.values() for role in own["random"]["classes"])
+    )
     roles = roles if len(roles) <= _ROLES_SHOWN else []
     rows: list[tuple[object, ...]] = []
     for name, methods in scored.items():

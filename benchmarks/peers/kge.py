@@ -36,11 +36,17 @@ def torchkge(name, frame, batch, optimiser, after_batch, after_epoch):
     graph = KnowledgeGraph(kg=triples, ent2ix=pages, rel2ix=roles, **unused)
     dims = (DIM, DIM) if name == "TransR" else (DIM,)
     model = getattr(models, f"{name}Model")(*dims, graph.n_ent, graph.n_rel)
-    sampler, loss, step = UniformNegativeSampler(graph), MarginLoss(0.5), optimiser(model.parameters())
+    sampler, loss, step = (
+        UniformNegativeSampler(graph),
+        MarginLoss(0.5),
+        optimiser(model.parameters()),
+    )
     for _ in count():
         for heads, tails, relations in DataLoader(graph, batch):
             step.zero_grad()
-            loss(*model(heads, tails, relations, *sampler.corrupt_batch(heads, tails, relations))).backward()
+            loss(
+                *model(heads, tails, relations, *sampler.corrupt_batch(heads, tails, relations))
+            ).backward()
             step.step()
             after_batch(len(heads))
         model.normalize_parameters()
@@ -55,7 +61,9 @@ def pykeen(name, frame, batch, optimiser, after_batch, after_epoch, corrupt=("he
     triples = torch.tensor(frame[["source", "role", "target"]].to_numpy())
     factory = CoreTriplesFactory.create(triples, frame.attrs["pages"], frame.attrs["roles"])
     extra = {"relation_dim": DIM} if name == "TransR" else {}
-    model = getattr(models, name)(triples_factory=factory, embedding_dim=DIM, random_seed=0, **extra)
+    model = getattr(models, name)(
+        triples_factory=factory, embedding_dim=DIM, random_seed=0, **extra
+    )
 
     class Watch(TrainingCallback):
         def post_batch(self, *_, **__):
@@ -114,7 +122,10 @@ def rate(library, name, path):
 def predicted(score, test):
     source, target = (torch.tensor(test[end].to_numpy()) for end in ("source", "target"))
     with torch.no_grad():
-        scores = [score(source, torch.full_like(source, role), target) for role in range(test.attrs["roles"])]
+        scores = [
+            score(source, torch.full_like(source, role), target)
+            for role in range(test.attrs["roles"])
+        ]
     return torch.stack(scores).argmax(0).numpy()
 
 
@@ -147,10 +158,14 @@ def reach(library, path, goal):
 
 def relations(folder):
     names = ["source", "role", "target"]
-    parts = [pd.read_csv(f"{folder}/{part}.txt", sep="\t", names=names) for part in ("train", "test")]
+    parts = [
+        pd.read_csv(f"{folder}/{part}.txt", sep="\t", names=names) for part in ("train", "test")
+    ]
     frame = numbered(pd.concat(parts))
     train, test = frame[: len(parts[0])], frame[len(parts[0]) :]
-    return best_over_epochs("pykeen", train, lambda s: 100 * np.mean(predicted(s, test) == test["role"]), 100, 512)
+    return best_over_epochs(
+        "pykeen", train, lambda s: 100 * np.mean(predicted(s, test) == test["role"]), 100, 512
+    )
 
 
 if __name__ == "__main__":

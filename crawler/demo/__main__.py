@@ -23,11 +23,15 @@ def main() -> None:
     parser = terminal.Parser(prog="python -m crawler.demo", description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("data/demo"), metavar="DIR")
     out = parser.parse_args().out
-    crawl, graphs, runs, report = (out / name for name in ("crawl", "graphs", "runs", "report.html"))
+    crawl, graphs, runs, report = (
+        out / name for name in ("crawl", "graphs", "runs", "report.html")
+    )
     # The folder is the demo's own, and the port differs each time, so each step replaces the last.
     with claim_folder(out, "demo"):
         with serve(pages()) as seed:
-            options = [f"-a{option}" for option in (f"seed={seed}", f"out={crawl}", "keep=1", "force=1")]
+            options = [
+                f"-a{option}" for option in (f"seed={seed}", f"out={crawl}", "keep=1", "force=1")
+            ]
             python("scrapy", "crawl", "walker", *options, "-sDOWNLOAD_DELAY=0")
         python("dataset", "build", crawl, "--out", graphs, "--force")
         python("model.train", graphs, "--out", runs, "--force")

@@ -79,7 +79,9 @@ def questions() -> list[Question]:
     def post(number: int, question: int) -> Post:
         before, after = rng.choice(_CITATIONS).split("{}")
         cited = int(_QUESTIONS * rng.random() ** 3)  # a few answers are cited far more than most
-        address, text = (part.format(tag) for tag in [rng.choice(TAGS)] for part in rng.choice(_OUTSIDE))
+        address, text = (
+            part.format(tag) for tag in [rng.choice(TAGS)] for part in rng.choice(_OUTSIDE)
+        )
         if rng.random() < 0.6 and cited != question:
             address, text = _path(cited), _title(cited)
         citation = (before, address, text, after) if rng.random() < 0.7 else None

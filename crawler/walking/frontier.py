@@ -66,12 +66,17 @@ class Frontier:
         self._pool(page, 0)
         return page
 
-    def add_page(self, page: int, targets: Sequence[str], roles: Sequence[str], private: bool) -> None:
+    def add_page(
+        self, page: int, targets: Sequence[str], roles: Sequence[str], private: bool
+    ) -> None:
         self.finish(page)
         known = self._numbers.get
         numbers = [known(target) or self.number(target) for target in targets]
         groups = [list(compress(numbers, map(role.__eq__, roles))) for role in ROLES]
-        self.links[page] = array("i", groups[0] + groups[1] + groups[2]), tuple(accumulate(map(len, groups)))
+        self.links[page] = (
+            array("i", groups[0] + groups[1] + groups[2]),
+            tuple(accumulate(map(len, groups))),
+        )
         for role, pooled in enumerate(self._pooled):
             if self.weights[role]:
                 for target in [target for target in groups[role] if not pooled[target]]:

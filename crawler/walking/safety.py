@@ -22,10 +22,16 @@ _NAME = re.compile(
 )
 _WHOLE = re.compile(_VERBS)
 _SCRIPT = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|json)$")
-_COMMAND_KEYS = frozenset(["action", "act", "a", "do", "op", "cmd", "mode", "task", "method", "route"])
+_COMMAND_KEYS = frozenset(
+    ["action", "act", "a", "do", "op", "cmd", "mode", "task", "method", "route"]
+)
 _COMMANDS = re.compile(r"add|save|update|watch|clear|empty|edit|submit|confirm")
-_TOKEN_KEYS = re.compile(r"_?(wp)?nonce|_?(csrf|xsrf)\w*|sesskey|sectok|authenticity_token|form_key")
-_WORTH_A_LOOK = re.compile(r"out|off|del|vote|cart|basket|bag|[?%]|" + f"{_VERBS}|{_WEAK_VERBS}|wish|read")
+_TOKEN_KEYS = re.compile(
+    r"_?(wp)?nonce|_?(csrf|xsrf)\w*|sesskey|sectok|authenticity_token|form_key"
+)
+_WORTH_A_LOOK = re.compile(
+    r"out|off|del|vote|cart|basket|bag|[?%]|" + f"{_VERBS}|{_WEAK_VERBS}|wish|read"
+)
 
 
 def changes_state(url: str) -> bool:
@@ -39,7 +45,9 @@ def changes_state(url: str) -> bool:
         key, _, value = map(_words, parameter.partition("="))
         if _is_verb(key) or _TOKEN_KEYS.fullmatch(key):
             return True
-        if key in _COMMAND_KEYS and (_COMMANDS.fullmatch(value) or any(map(_is_verb, re.split("[/.]", value)))):
+        if key in _COMMAND_KEYS and (
+            _COMMANDS.fullmatch(value) or any(map(_is_verb, re.split("[/.]", value)))
+        ):
             return True
         if value.endswith("logout") and key not in ("q", "search", "tag"):
             return True

@@ -19,7 +19,9 @@ _DATE = re.compile(
     r"(?<![\w.])\d{4}([-/_]\d\d?){1,2}/?(?=$|[?&]|\.html?)|[?&](year|month|week|day|date|[ym])=[-\d]|"
     r"calendar\W.*\d"
 )
-_NAMES_A_PAGE = re.compile(r"\w*id|title|name|t|p|f|topic|thread|post|article|item|product|doc|path|route")
+_NAMES_A_PAGE = re.compile(
+    r"\w*id|title|name|t|p|f|topic|thread|post|article|item|product|doc|path|route"
+)
 _PAGING = frozenset(["page", "paged", "start", "offset", "pg", "from", "pagenum"])
 _PATH_PARAMETER = re.compile(r"/([a-z]+):([^/]*)(?=/)")
 

@@ -68,7 +68,9 @@ class Ingest:
                 (key := f"{index:06}", source, done.get(key, set()))
                 for index, source in enumerate(inputs.sources)
             ]
-            read = self.source if by_source else partial(self.source, spread=spread, advance=advance)
+            read = (
+                self.source if by_source else partial(self.source, spread=spread, advance=advance)
+            )
             readings = []
             for reading in (spread if by_source else in_order)(read, jobs):
                 readings.append(reading)

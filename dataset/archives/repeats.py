@@ -35,7 +35,9 @@ def drop_repeats(crawl: Crawl) -> None:
     ]
     ordered = np.sort(np.concatenate(hashes))
     suspects = set(ordered[1:][ordered[1:] == ordered[:-1]].tolist())
-    holders = [part for part, own in zip(parts, hashes, strict=True) if suspects & set(own.tolist())]
+    holders = [
+        part for part, own in zip(parts, hashes, strict=True) if suspects & set(own.tolist())
+    ]
 
     best: dict[str, tuple[int, str]] = {}
     for part in holders:

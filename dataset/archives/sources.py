@@ -129,7 +129,12 @@ def _files(filesystem: fs.FileSystem, root: str, name: str) -> list[fs.FileInfo]
 def _sibling(uri: str, path: str) -> str:
     """Another path on the file system of ``uri``, with the same options."""
     address, mark, options = uri.partition("?")
-    return address.removesuffix("/").removesuffix(locate(uri)[1].removesuffix("/")) + path + mark + options
+    return (
+        address.removesuffix("/").removesuffix(locate(uri)[1].removesuffix("/"))
+        + path
+        + mark
+        + options
+    )
 
 
 def _listed(filesystem: fs.FileSystem, path: str, beside: str) -> list[str]:

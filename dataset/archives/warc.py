@@ -28,7 +28,7 @@ class Response(NamedTuple):
 
 
 def read_archive(location: str, complain: Complain) -> Iterator[Response]:
-    """Yield an archive's responses. A revisit has ``skipped`` set and names its body in ``keys``."""
+    """Yield the responses. A revisit has ``skipped`` set, and names its body in ``keys``."""
     filesystem, path = locate(location)
     with io.BufferedReader(filesystem.open_input_file(path), 1 << 20) as file:
         if not file.peek(2).startswith(b"PK"):

@@ -39,7 +39,11 @@ def run(args: Namespace) -> None:
     elif form in _XML or (form in _TABLES and form == ending):
         with claim_file(args.out, made_from, force=args.force) as draft:
             xml = form in _XML
-            counts = {"edges": export.write_xml(file, draft, form) if xml else export.write_table(file, draft)}
+            counts = {
+                "edges": export.write_xml(file, draft, form)
+                if xml
+                else export.write_table(file, draft)
+            }
     else:
         raise InputError(
             f"--out must end in .{args.format or ', .'.join((*_TABLES, *_XML))}, or be a folder "

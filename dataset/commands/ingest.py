@@ -57,7 +57,9 @@ def run(args: Namespace) -> None:
     if not summary.pages:
         skips = ", ".join(f"{count:,} {reason}" for reason, count in summary.skipped.items())
         raise InputError(
-            problems[0] if problems else f"The input holds no HTML page ({skips or 'no responses'})."
+            problems[0]
+            if problems
+            else f"The input holds no HTML page ({skips or 'no responses'})."
         )
     for problem in problems:
         terminal.note(f"warning: {problem}")

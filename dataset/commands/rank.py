@@ -17,7 +17,9 @@ _MOVERS_AMONG = 100  # times --top; further down, a trifle of rank is thousands 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("edges", metavar="EDGES", help="a graph, predictions or any edge list")
     parser.add_argument("--out", type=Path, metavar="FILE", help="a row per page: .csv or .parquet")
-    parser.add_argument("--weights", default="0.1,1,0", metavar="N,S,A", help="default: %(default)s")
+    parser.add_argument(
+        "--weights", default="0.1,1,0", metavar="N,S,A", help="default: %(default)s"
+    )
     parser.add_argument("--damping", type=float, default=0.85, help="default: %(default)s")
     parser.add_argument("--top", type=terminal.positive, default=10, metavar="N", help="rows shown")
     options.add_layout(parser)
@@ -75,7 +77,9 @@ def _lists(table: "pa.Table", top: int) -> dict[str, list[dict[str, Any]]]:
     if "rank" not in table.column_names:
         return {"top_pages": best(table, "plain_rank", "ascending", "plain_rank", "plain_pagerank")}
     places = ("rank", "plain_rank")
-    leading = table.filter(pc.less_equal(pc.min_element_wise(*map(table.column, places)), _MOVERS_AMONG * top))
+    leading = table.filter(
+        pc.less_equal(pc.min_element_wise(*map(table.column, places)), _MOVERS_AMONG * top)
+    )
     risen, fallen = (leading.filter(side(leading["move"], 0)) for side in (pc.greater, pc.less))
     menu_only = table.filter(table["navigation_only"])
     return {
@@ -83,7 +87,9 @@ def _lists(table: "pa.Table", top: int) -> dict[str, list[dict[str, Any]]]:
         "biggest_risers": best(risen, "move", "descending", *places),
         "biggest_fallers": best(fallen, "move", "ascending", *places),
         "reached_only_by_navigation": best(menu_only, "plain_rank", "ascending", *places),
-        "main_pages_by_navigation": best(table, "navigation_links", "descending", "navigation_links"),
+        "main_pages_by_navigation": best(
+            table, "navigation_links", "descending", "navigation_links"
+        ),
     }
 
 
@@ -93,7 +99,9 @@ def _recipe(table: "pa.Table", args: Namespace) -> list[str]:
     hubs = table.sort_by([("plain_hub", "descending")]).slice(0, 100)["url"].to_pylist()
     if not (seed := next(filter(None, map(page_url, hubs)), None)):
         return []
-    layout = [f"--{name}={value}" for name in ("columns", "separator") if (value := vars(args)[name])]
+    layout = [
+        f"--{name}={value}" for name in ("columns", "separator") if (value := vars(args)[name])
+    ]
     commands = [
         ["crawler", "--seed", seed, "--out", "sample/crawl"],
         ["dataset", "build", "sample/crawl", "--out", "sample/graphs"],

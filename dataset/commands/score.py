@@ -23,7 +23,9 @@ def run(args: Namespace) -> None:
         terminal.note(f"warning: {found.unmatched:,} labelled links are not in the crawl.")
     scores = found.scores
     if args.json:
-        terminal.print_json(asdict(scores) | {k: v for k, v in asdict(found).items() if k != "scores"})
+        terminal.print_json(
+            asdict(scores) | {k: v for k, v in asdict(found).items() if k != "scores"}
+        )
         return
     terminal.print_table(
         f"Macro F1 {scores.macro.f1:.1f}, accuracy {scores.accuracy:.1f}",

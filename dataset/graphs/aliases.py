@@ -27,7 +27,9 @@ class Aliases:
         moved = pages.filter(pages["redirect"].is_valid())
         starts, ends = (untracked(moved[name].combine_chunks()) for name in ("url", "redirect"))
         real = pc.invert(pc.or_(pc.is_in(starts, held), pc.equal(starts, ends)))
-        hops = dict(zip(starts.filter(real).to_pylist(), ends.filter(real).to_pylist(), strict=True))
+        hops = dict(
+            zip(starts.filter(real).to_pylist(), ends.filter(real).to_pylist(), strict=True)
+        )
         self._starts = pa.array(list(hops), pa.string())
         self._ends = pa.array([_last(url, hops) for url in hops], pa.string())
 

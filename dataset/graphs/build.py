@@ -75,7 +75,9 @@ def build(crawl: Crawl, out: Path, recipe: Recipe, corrections: Labels) -> Built
             ]
             _copy_rows(drafts["full"], writers)
 
-    figures = {name: _figures(graph, samples.get(name), method) for name, method in _METHODS.items()}
+    figures = {
+        name: _figures(graph, samples.get(name), method) for name, method in _METHODS.items()
+    }
     if (connected := figures["balanced"].connected) < _CONNECTED:
         notes.append(
             f"Only {connected:.0f}% of the balanced graph is in one piece: at this size, the "
@@ -97,7 +99,9 @@ def _schema(name: str, made: dict[str, Any]) -> pa.Schema:
     return GRAPH.with_metadata({"linkroles": json.dumps(how)})
 
 
-def _samples(graph: Topology, seeds: pa.Array, recipe: Recipe) -> tuple[dict[str, Edges], list[str]]:
+def _samples(
+    graph: Topology, seeds: pa.Array, recipe: Recipe
+) -> tuple[dict[str, Edges], list[str]]:
     starts = starting_pages(graph, sorted(set(seeds.to_pylist())))
     samples = {}
     for name, sampling in SAMPLINGS.items():
@@ -128,7 +132,9 @@ def _figures(graph: Topology, rows: Edges | None, method: str) -> GraphFigures:
     used = np.zeros(graph.nodes, dtype=bool)
     used[source] = used[target] = True
     component = weak_components(source, target, graph.nodes)[: graph.held]
-    sizes = np.bincount(component, np.diff(source.searchsorted(np.arange(graph.held + 1, dtype="i4"))))
+    sizes = np.bincount(
+        component, np.diff(source.searchsorted(np.arange(graph.held + 1, dtype="i4")))
+    )
     return GraphFigures(
         int(used.sum()),
         len(role),

@@ -42,7 +42,9 @@ class Built:
             graphs = {name: GraphFigures(**one) for name, one in fields["graphs"].items()}
             return cls(**fields | {"graphs": graphs})
         except (OSError, ValueError, KeyError, TypeError):
-            raise InputError(f"{folder} holds no graphs. Make them: python -m dataset build.") from None
+            raise InputError(
+                f"{folder} holds no graphs. Make them: python -m dataset build."
+            ) from None
 
     def rows(self) -> list[tuple[object, ...]]:
         return [
@@ -73,20 +75,25 @@ def plain(text: str) -> str:
 
 
 def dataset_card(built: Built, manifest: Manifest, recipe: dict[str, Any]) -> str:
-    origins = manifest.seeds + [name.partition("?")[0].rpartition("/")[2] for name in manifest.archives]
+    origins = manifest.seeds + [
+        name.partition("?")[0].rpartition("/")[2] for name in manifest.archives
+    ]
     listed = [f"- {plain(origin)}" for origin in origins[:_SEEDS_SHOWN]]
     if len(origins) > _SEEDS_SHOWN:
         listed.append(f"- and {len(origins) - _SEEDS_SHOWN:,} more")
     labeller = "linkroles' built-in heuristics"
     if manifest.identity.get("labeller"):
         labeller = "linkroles' heuristics with the user's own rules or weights"
-    corrections = f" A label file set the role of {built.corrected:,} links." * bool(built.corrected)
+    verb = "Crawled" if manifest.command == "crawl" else "Ingested"
+    corrections = ""
+    if built.corrected:
+        corrections = f" A label file set the role of {built.corrected:,} links."
     dropped = [(reason, *counts.values()) for reason, counts in built.dropped.items()]
     sections = [
         "# Link roles dataset",
         "Web graphs whose edges say why each link exists: navigation, suggestion or action.",
         "## Origin",
-        f"{'Crawled' if manifest.command == 'crawl' else 'Ingested'} on {manifest.created[:10]} from:",
+        f"{verb} on {manifest.created[:10]} from:",
         "\n".join(listed),
         "The pages' text and addresses remain under their sites' terms.",
         "## Graphs",

@@ -78,7 +78,11 @@ def split_triples(graph: Graph, seed: int) -> dict[str, NDArray[np.intp]]:
     spare = rows[~needed]
     size = min(round(_HELD_OUT * len(rows)), len(spare) // 2)
     train = np.concatenate([rows[needed], spare[2 * size :]])
-    return {"train": np.sort(train), "valid": np.sort(spare[:size]), "test": np.sort(spare[size : 2 * size])}
+    return {
+        "train": np.sort(train),
+        "valid": np.sort(spare[:size]),
+        "test": np.sort(spare[size : 2 * size]),
+    }
 
 
 def write_triples(graph: Graph, folder: Path, form: str, seed: int) -> dict[str, int]:
@@ -93,7 +97,10 @@ def write_triples(graph: Graph, folder: Path, form: str, seed: int) -> dict[str,
         _write(folder / "entity2id.txt", [names, np.arange(len(names))], "\t", counted)
         _write(folder / "relation2id.txt", [roles, np.arange(len(roles))], "\t", counted)
     for split, rows in splits.items():
-        source, target = used.searchsorted(graph.source[rows]), used.searchsorted(graph.target[rows])
+        source, target = (
+            used.searchsorted(graph.source[rows]),
+            used.searchsorted(graph.target[rows]),
+        )
         if counted:
             _write(folder / f"{split}2id.txt", [source, target, graph.role[rows]], " ", counted)
             continue

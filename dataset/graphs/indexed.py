@@ -35,7 +35,9 @@ class Graph:
         return len(self.source)
 
     def rows(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> Self:
-        return replace(self, source=self.source[rows], target=self.target[rows], role=self.role[rows])
+        return replace(
+            self, source=self.source[rows], target=self.target[rows], role=self.role[rows]
+        )
 
     def distinct_rows(self) -> NDArray[np.intp]:
         """The first row of each distinct source, target and role."""
@@ -61,7 +63,9 @@ class Names:
         known = len(self.names)
         encoded = pc.dictionary_encode(pa.chunked_array([self.names, *ends]))
         self.names = encoded.chunk(0).dictionary
-        numbers = [chunk.indices.to_numpy() for chunk in encoded.chunks if len(chunk)][bool(known) :]
+        numbers = [chunk.indices.to_numpy() for chunk in encoded.chunks if len(chunk)][
+            bool(known) :
+        ]
         return np.concatenate(numbers[::2]), np.concatenate(numbers[1::2])
 
 

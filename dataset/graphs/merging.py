@@ -50,17 +50,20 @@ class Merger:
     def run(self, write_edges: Write, write_nodes: Write) -> Topology:
         site = sites(self.held)
         fetched = pa.repeat(True, len(self.held))
-        write_nodes(pa.table([self.held, site.dictionary_decode(), fetched, self._held_status], schema=NODES))
+        write_nodes(
+            pa.table(
+                [self.held, site.dictionary_decode(), fetched, self._held_status], schema=NODES
+            )
+        )
         capacity = int(self._sizes.sum())  # memory that is never written is never taken
         source, target = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
         role = np.empty(capacity, np.int8)
         size = 0
         for links, pages in self._chunks():
-            edges, *numbers = self._merge(links, pages, write_nodes)
+            edges, numbers = self._merge(links, pages, write_nodes)
             write_edges(edges)
-            for whole, piece in zip((source, target, role), numbers, strict=True):
-                whole[size : size + len(edges)] = piece
-            size += len(edges)
+            span = slice(size, size := size + len(edges))
+            source[span], target[span], role[span] = numbers
         nodes = len(self._numbering)
         return Topology(source[:size], target[:size], role[:size], nodes, site.indices.to_numpy())
 
@@ -70,7 +73,9 @@ class Merger:
         size = 0
         names = self.crawl.parts()
         for name in names:
-            links = self.crawl.read_part("links", name, _COLUMNS + ["href"] * bool(self.corrections))
+            links = self.crawl.read_part(
+                "links", name, _COLUMNS + ["href"] * bool(self.corrections)
+            )
             parts.append(self._corrected(links))
             size += len(links)
             if size >= _CHUNK_LINKS or (size and name == names[-1]):
@@ -87,7 +92,10 @@ class Merger:
             rows = sorted(roles)
             mask = np.zeros(len(links), dtype=bool)
             mask[rows] = True
-            for name, values in (("role", [roles[row] for row in rows]), ("confidence", [1] * len(rows))):
+            for name, values in (
+                ("role", [roles[row] for row in rows]),
+                ("confidence", [1] * len(rows)),
+            ):
                 column = links[name].combine_chunks()
                 column = pc.replace_with_mask(column, pa.array(mask), pa.array(values, column.type))
                 links = links.set_column(links.column_names.index(name), name, column)
@@ -95,7 +103,7 @@ class Merger:
 
     def _merge(
         self, links: pa.Table, source: Numbers, write_nodes: Write
-    ) -> tuple[pa.Table, Numbers, Numbers, NDArray[np.int8]]:
+    ) -> tuple[pa.Table, tuple[Numbers, Numbers, NDArray[np.int8]]]:
         role = pc.index_in(links["role"], pa.array(ROLES)).to_numpy().astype(np.int8)
         web = pc.or_(*(pc.starts_with(links["target"], scheme) for scheme in ("http:", "https:")))
         self._drop("page fetched twice", role[source < 0])
@@ -134,7 +142,7 @@ class Merger:
             nofollow[final],
             links["confidence"].take(speaker),
         ]
-        return pa.table(columns, schema=GRAPH), source[starts], target[starts], chosen
+        return pa.table(columns, schema=GRAPH), (source[starts], target[starts], chosen)
 
     def _write_unfetched(self, urls: pa.Array, write_nodes: Write) -> None:
         status = self._tried["status"].take(pc.index_in(urls, self._tried["url"].combine_chunks()))

@@ -38,5 +38,3 @@ class Numbering:
         self._hashes = np.insert(self._hashes, at[new], hashes[new])
         self._numbers = np.insert(self._numbers, at[new], numbers[new])
         return numbers[inverse], urls.take(first[by_sight])
-
-

@@ -26,14 +26,17 @@ def quotas(
         room = int(ceiling) - sum(counts)
         found = _largest([available[role] for role in balanced], part, room)
         scarcest = min(balanced, key=lambda role: available[role] / wanted[role])
-        if available[scarcest] and (sum(found) >= min(SMALLEST_USEFUL, room / 2) or not balanced[1:]):
+        if available[scarcest] and (
+            sum(found) >= min(SMALLEST_USEFUL, room / 2) or not balanced[1:]
+        ):
             for role, count in zip(balanced, found, strict=True):
                 counts[role] = count
             break
         counts[scarcest] = min(available[scarcest], round(ceiling * wanted[scarcest]))
         balanced.remove(scarcest)
+        trouble = "too rare" if counts[scarcest] else "absent"
         notes.append(
-            f"{ROLES[scarcest].capitalize()} edges are {'too rare' if counts[scarcest] else 'absent'}: "
+            f"{ROLES[scarcest].capitalize()} edges are {trouble}: "
             f"{available[scarcest]:,} cannot make {wanted[scarcest]:.0%} of a useful graph. The "
             "balanced graph evens out the other roles instead."
         )

@@ -67,14 +67,21 @@ class Ranking:
         codes = np.array([*map(ROLES.index, graph.roles), ROLES.index(NAVIGATION)], np.int8)
         role = codes[graph.role]
         by_role = [
-            csr_array((np.ones(chosen.sum(), bool), (graph.source[chosen], graph.target[chosen])), (size, size))
+            csr_array(
+                (np.ones(chosen.sum(), bool), (graph.source[chosen], graph.target[chosen])),
+                (size, size),
+            )
             for chosen in (role == code for code in range(len(ROLES)))
         ]
-        roles = sum(links.astype(np.int8) * (1 << code) for code, links in enumerate(by_role))
+        roles: csr_array = sum(
+            links.astype(np.int8) * (1 << code) for code, links in enumerate(by_role)
+        )
 
         def weighted(weights: PerRole) -> csr_array:
             """A pair with several roles gets the largest of their weights."""
-            best = [max(w * (mask >> code & 1) for code, w in enumerate(weights)) for mask in range(8)]
+            best = [
+                max(w * (mask >> code & 1) for code, w in enumerate(weights)) for mask in range(8)
+            ]
             data = np.array(best, dtype=float)[roles.data]
             return csr_array((data, roles.indices, roles.indptr), (size, size))
 

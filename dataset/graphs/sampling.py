@@ -124,7 +124,10 @@ class _Walk:
         if page not in self._pages:
             edges = self.graph.out_edges(page)
             edges = edges[self.allowed[edges]]
-            self._pages[page] = edges.tolist(), self.graph.role[edges].searchsorted([1, 2, 3]).tolist()
+            self._pages[page] = (
+                edges.tolist(),
+                self.graph.role[edges].searchsorted([1, 2, 3]).tolist(),
+            )
         return self._pages[page]
 
     def _untaken(self, unspent: list[int]) -> int:

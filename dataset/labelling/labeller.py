@@ -72,7 +72,7 @@ class Labeller:
     def explain(
         self, html: str | bytes, url: str, content_type: str | None = None
     ) -> list[tuple[Link, dict[str, float]]]:
-        """Each link with the rules that applied, and their votes for its role over the next best."""
+        """Each link, and the votes of the rules that applied for its role over the next best."""
         cues = extract(parse(html, url, content_type)).cues
         links = self.label(html, url, content_type)
         return [(link, self.weights.evidence(own)) for link, own in zip(links, cues, strict=True)]

@@ -62,7 +62,9 @@ def _override(written: dict[str, Any], number: int, origin: str) -> Override:
     rule = {key.lower(): value for key, value in written.items()}
     for key, value in rule.items():
         if key not in _KEYS or not isinstance(value, str):
-            raise InputError(f"{where}: {key!r} is not one of {', '.join(_KEYS)} with a text value.")
+            raise InputError(
+                f"{where}: {key!r} is not one of {', '.join(_KEYS)} with a text value."
+            )
     role = rule.get("role", "").strip().lower()
     if role not in ROLES:
         raise InputError(f"{where}: role must be one of {', '.join(ROLES)}, not {role!r}.")
@@ -82,4 +84,6 @@ def _override(written: dict[str, Any], number: int, origin: str) -> Override:
     except SelectolaxError:
         raise InputError(f"{where}: {rule['css']!r} is not a CSS selector.") from None
     except re.error as error:
-        raise InputError(f"{where}: {error.pattern!r} is not a regular expression: {error}.") from None
+        raise InputError(
+            f"{where}: {error.pattern!r} is not a regular expression: {error}."
+        ) from None

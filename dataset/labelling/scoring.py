@@ -35,7 +35,9 @@ def agreement(crawl: Crawl, labels: Labels) -> Agreement:
     for part in crawl.scan("links", ["source", "href", "role", "rule", "confidence"]):
         if truths := match_links(labels, part):
             rows = part.take(list(truths)).to_pylist()
-            links += [row | {"truth": role} for row, role in zip(rows, truths.values(), strict=True)]
+            links += [
+                row | {"truth": role} for row, role in zip(rows, truths.values(), strict=True)
+            ]
     if not links:
         raise InputError(
             f"None of the labelled links is in {crawl.location}. Their sources, such as "
@@ -44,7 +46,9 @@ def agreement(crawl: Crawl, labels: Labels) -> Agreement:
     bands = [f"{low:.2f}-{high:.2f}" for low, high in pairwise(_BANDS)]
     outcomes = [(link["role"] == link["truth"], link["confidence"]) for link in links]
     by_rule = _tallies((link["rule"] for link in links), outcomes)
-    by_band = _tallies((bands[bisect_right(_BANDS[1:-1], sure + 1e-6)] for _, sure in outcomes), outcomes)
+    by_band = _tallies(
+        (bands[bisect_right(_BANDS[1:-1], sure + 1e-6)] for _, sure in outcomes), outcomes
+    )
     return Agreement(
         metrics.score(
             [ROLES.index(link["truth"]) for link in links],

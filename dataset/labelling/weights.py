@@ -62,7 +62,9 @@ class Weights:
                 rule, when, suggestion, action = row
                 table[rule] = (when, float(suggestion), float(action))
             except ValueError:
-                raise InputError(f"{origin}: {','.join(row)!r} is not {','.join(_HEADER)}.") from None
+                raise InputError(
+                    f"{origin}: {','.join(row)!r} is not {','.join(_HEADER)}."
+                ) from None
         table |= {name: ("", 0.0, 0.0) for name in NAMES if name not in table}
         votes = np.array([(0.0, *row[1:]) for row in table.values()])
         if not np.isfinite(votes).all():
@@ -108,7 +110,7 @@ class Weights:
         )
 
     def evidence(self, link: Cues) -> dict[str, float]:
-        """The rules that apply to a link and their margins for the likeliest role, largest first."""
+        """The rules that apply to a link, with their margins for its role, largest first."""
         rules = np.flatnonzero(self.fired([link]))
         votes = self._hundredths[rules].astype(np.float64) / _SCALE
         best, second = np.argsort(-votes.sum(axis=0), kind="stable")[:2]
@@ -135,7 +137,9 @@ class Weights:
         rules = []
         for rule, when in zip(self.rules, self.conditions, strict=True):
             inputs = []
-            for term in map(str.strip, (when or ("!" if rule == DEFAULT_RULE else rule)).split("&")):
+            for term in map(
+                str.strip, (when or ("!" if rule == DEFAULT_RULE else rule)).split("&")
+            ):
                 if term in NAMES:
                     inputs.append(NAMES.index(term))
                     continue
@@ -151,7 +155,7 @@ class Weights:
 
 
 def _cues_named(term: str, rule: str) -> list[int]:
-    bits = []
+    bits: list[int] = []
     for pattern in map(str.strip, term.split("|")):
         if not (found := matching(NAMES, pattern)):
             raise InputError(f"The rule {rule!r} names {pattern!r}, which is not a cue.")

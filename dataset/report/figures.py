@@ -49,7 +49,9 @@ def draw_graph(path: Path) -> Drawing:
     shown.add_nodes_from(near)
     among = [edge for edge in graph.edges(near, data=True) if edge[1] in inside]
     shown.add_edges_from(among[:: len(among) // _DRAWN_EDGES + 1])
-    shown.add_edges_from((s, t, graph[s][t]) for s, t in nx.bfs_edges(graph.subgraph(near), near[0]))
+    shown.add_edges_from(
+        (s, t, graph[s][t]) for s, t in nx.bfs_edges(graph.subgraph(near), near[0])
+    )
     places = dict(zip(near, _scaled(list(nx.kamada_kawai_layout(shown).values())), strict=True))
     return Drawing(
         {page: (places[page], shown.degree(page)) for page in near},
@@ -66,7 +68,9 @@ def _scaled(points: Sequence[Any]) -> list[Point]:
 def most_suggested(full: Path) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
     """The sites and the pages that most pages suggest."""
     batches = EdgeFile(full).scan()
-    targets = pa.chunked_array([b["target"].filter(pc.equal(b["role"], SUGGESTION)) for b in batches])
+    targets = pa.chunked_array(
+        [b["target"].filter(pc.equal(b["role"], SUGGESTION)) for b in batches]
+    )
     urls, counts = pc.value_counts(targets).flatten()
     by_site: Counter[str] = Counter()
     table = pa.table({"site": sites(urls).dictionary_decode(), "url": urls, "count": counts})
@@ -85,11 +89,18 @@ def run_figures(folder: Path) -> dict[str, Any]:
         values = [epoch[name] for epoch in record["curve"] if epoch[name] is not None]
         if values:
             line = _scaled([(epoch, -value) for epoch, value in enumerate(values)])
-            curves[name] = {"line": line, "low": min(values), "high": max(values), "epochs": len(values)}
+            curves[name] = {
+                "line": line,
+                "low": min(values),
+                "high": max(values),
+                "epochs": len(values),
+            }
     return {
         "title": record["title"],
         "scores": record.get("scores", {}),
         "curves": curves,
         "map": [point | {"place": place} for point, place in zip(points, places, strict=True)],
-        "disagreements": pq.ParquetFile(folder / DISAGREEMENTS).read()[:_DISAGREEMENTS_SHOWN].to_pylist(),
+        "disagreements": pq.ParquetFile(folder / DISAGREEMENTS)
+        .read()[:_DISAGREEMENTS_SHOWN]
+        .to_pylist(),
     }

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from dataset.tables.crawl import Crawl
 from dataset.tables.labels import occurrences
@@ -35,7 +36,12 @@ def sample_links(crawl: Crawl) -> LinkSample:
         for group in links.group_by(["rule", "role"]).aggregate([([], "count_all")]).to_pylist():
             rules[group["rule"], group["role"]] += group["count_all"]
         size = len(links)
-        new = [links["confidence"].to_numpy(), rng.random(size), np.full(size, number), np.arange(size)]
+        new = [
+            links["confidence"].to_numpy(),
+            rng.random(size),
+            np.full(size, number),
+            np.arange(size),
+        ]
         kept = np.concatenate([kept, np.column_stack(new)])
         if len(kept) > 10 * (LEAST_CERTAIN + AT_RANDOM):
             kept = _best(kept)
@@ -48,10 +54,10 @@ def sample_links(crawl: Crawl) -> LinkSample:
     return LinkSample(rows[: sizes.searchsorted(_BUDGET)], rules.total(), rules)
 
 
-def _best(kept: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+def _best(kept: NDArray[np.float64]) -> NDArray[np.float64]:
     order = np.lexsort([kept[:, 1], kept[:, 0]])
-    rest = order[LEAST_CERTAIN:]
-    return kept[np.concatenate([order[:LEAST_CERTAIN], rest[kept[rest, 1].argsort()[:AT_RANDOM]]])]
+    least, rest = order[:LEAST_CERTAIN], order[LEAST_CERTAIN:]
+    return kept.take(np.concatenate([least, rest[kept[rest, 1].argsort()[:AT_RANDOM]]]), axis=0)
 
 
 def link_rows(links: pa.Table, chosen: list[int]) -> list[Row]:

@@ -5,7 +5,8 @@ from random import Random
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
 
 from dataset.archives.capture import Capture
 from dataset.archives.kept import kept_pages
@@ -20,11 +21,11 @@ _CANDIDATES = 300  # the first pages, so that a large archive is not read to its
 _MOST_LINKS = 1_500
 _LARGEST = 400_000  # bytes of markup left
 
-_KEPT_TAGS = frozenset(
-    "a article aside b blockquote br caption cite code dd div dl dt em figcaption figure footer h1 "
-    "h2 h3 h4 h5 h6 header hr i kbd li main nav ol p pre q s section small span strong sub sup "
-    "table tbody td tfoot th thead tr tt u ul".split()
-)
+_STRUCTURAL = """
+    article aside b blockquote br caption cite code dd div dl dt em figcaption figure footer h1 h2
+    h3 h4 h5 h6 header hr i kbd li main nav ol p pre q s section small span strong sub sup table
+    tbody td tfoot th thead tr tt u ul"""
+_KEPT_TAGS = frozenset(_STRUCTURAL.split())
 _DROPPED_TAGS = "script style head template svg math iframe object select textarea noembed noframes"
 _MARK = "data-link"
 
@@ -93,7 +94,7 @@ def inert(markup: str, texts: list[str]) -> str:
             node.can_be_empty_element = False
             if not node.get_text(strip=True):
                 node.append(f"[{texts[int(position)][:60] or 'no text'}]")
-        elif node.name not in _KEPT_TAGS or node.name == "a":
+        elif node.name not in _KEPT_TAGS:
             node.name = "span"
             node.can_be_empty_element = False
     return soup.decode()

@@ -51,7 +51,8 @@ def render(crawl: Crawl, graphs: Path | None, run: Path | None) -> str:
     return environment.get_template("report.html").render(
         roles=ROLES,
         manifest=manifest,
-        origins=manifest.seeds or [name.partition("?")[0].rpartition("/")[2] for name in manifest.archives],
+        origins=manifest.seeds
+        or [name.partition("?")[0].rpartition("/")[2] for name in manifest.archives],
         summary=summary,
         sample=sample,
         limits=links,
@@ -65,7 +66,9 @@ def render(crawl: Crawl, graphs: Path | None, run: Path | None) -> str:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         # Without "<", nothing in the data can end its script element.
-        data=Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")),
+        data=Markup(
+            json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+        ),
     )
 
 

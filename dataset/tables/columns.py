@@ -13,7 +13,8 @@ from dataset.tables.delimited import Sheet
 
 _ALIASES = {
     "source": "source sourceurl sourcepage from fromurl src head subject referringpageurl",
-    "target": "destination destinationurl target targeturl targetpage to tourl dst dest tail object",
+    "target": "destination destinationurl target targeturl targetpage to tourl dst dest tail "
+    "object",
     "role": "role linkrole relation label class predicate",
     "text": "text anchor anchortext",
     "href": "href",

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -110,7 +110,7 @@ class Sheet:
 
     def _read_ragged(self, done: int) -> Iterator[list[pa.Array]]:
         """Arrow cannot fill in the empty cells that some writers leave off a row's end."""
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         try:
             with io.TextIOWrapper(_open(self.path), self.encoding, newline="") as text:
                 lines = islice(text, self.skip, None)
@@ -190,7 +190,9 @@ def _head(path: str) -> tuple[str, str]:
         raise InputError(f"{path} is a workbook or a zip file. Save its sheet as CSV.")
     whole = len(head) < _SAMPLE_BYTES
     # Without "<", markup in a cell cannot pass for a declaration of the charset.
-    encoding = html_encoding(None, (head if whole else head.rpartition(b"\n")[0]).replace(b"<", b""))
+    encoding = html_encoding(
+        None, (head if whole else head.rpartition(b"\n")[0]).replace(b"<", b"")
+    )
     text = codecs.decode(head, encoding, "replace").removeprefix("\ufeff")
     if "\0" in text:
         raise InputError(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
@@ -200,7 +202,9 @@ def _head(path: str) -> tuple[str, str]:
 def _rows(text: str, separator: str) -> tuple[bool, list[Row]]:
     """Whether quotes enclose cells, and the first rows that are not empty."""
     lines = list(islice(io.StringIO(text, newline=""), _SAMPLE_ROWS))
-    plain = [line.rstrip("\r\n").split(None if separator == WHITESPACE else separator) for line in lines]
+    plain = [
+        line.rstrip("\r\n").split(None if separator == WHITESPACE else separator) for line in lines
+    ]
     # Tab-separated files quote only if a spreadsheet wrote them; in others a quote is a character.
     quoted = separator != WHITESPACE and (
         separator != "\t" or any(len(c) > 1 and c[0] == c[-1] == '"' for row in plain for c in row)

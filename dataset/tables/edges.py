@@ -61,7 +61,9 @@ class EdgeFile:
                 piece["role"] = columns.clean_roles(piece.get("role", pa.nulls(size)))
             rows += size
             if size:
-                yield pa.record_batch({name: self._typed(piece, name) for name in wanted if name in piece})
+                yield pa.record_batch(
+                    {name: self._typed(piece, name) for name in wanted if name in piece}
+                )
         if not rows:
             raise InputError(f"{self.path} holds no edges.")
 
@@ -91,9 +93,13 @@ class EdgeFile:
                     reader = pq.ParquetFile(file, pre_buffer=False)
                     header = reader.schema_arrow.names
                     found = self._columns(header, len(header))
-                    chosen = {name: header[found[name]] for name in (*wanted, "type") if name in found}
+                    chosen = {
+                        name: header[found[name]] for name in (*wanted, "type") if name in found
+                    }
                     for batch in reader.iter_batches(_BATCH_ROWS, columns=list(chosen.values())):
-                        yield _hyperlinks({name: batch[own] for name, own in chosen.items()}, header)
+                        yield _hyperlinks(
+                            {name: batch[own] for name, own in chosen.items()}, header
+                        )
             except pa.ArrowInvalid as error:
                 raise InputError(f"{path} is a damaged Parquet file: {error}") from None
 

@@ -45,7 +45,9 @@ def _rows(path: str) -> Iterator[tuple[str, tuple[str, int], str]]:
         raise InputError(f"{path} needs a header with the columns source, href, occurrence, role.")
     found = columns.named(sheet.header)
     columns.refuse_twins(sheet.header, found, path)
-    for arrays in sheet.batches([found[name] for name in (*_NEEDED, "occurrence") if name in found]):
+    for arrays in sheet.batches(
+        [found[name] for name in (*_NEEDED, "occurrence") if name in found]
+    ):
         arrays[2] = columns.clean_roles(arrays[2])
         for source, href, role, *rest in zip(*(array.to_pylist() for array in arrays), strict=True):
             if role is None:

@@ -18,7 +18,9 @@ def read_record(folder: Path) -> dict[str, Any]:
     except (OSError, ValueError, KeyError, TypeError):
         if (folder / "full" / RECORD).is_file():
             raise InputError(f"{folder} holds several runs. Name one: {folder / 'full'}") from None
-        raise InputError(f"{folder} holds no finished run. Make one: python -m model.train") from None
+        raise InputError(
+            f"{folder} holds no finished run. Make one: python -m model.train"
+        ) from None
     if newer:
         raise InputError(f"{folder} is from a newer linkroles. Upgrade to read it.")
     return record

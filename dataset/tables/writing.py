@@ -39,7 +39,9 @@ def table_writer(path: Path, schema: pa.Schema, *, bom: bool = False) -> Iterato
         if bom:  # Excel needs one to read UTF-8
             stream.write("\ufeff".encode())
         with csv.CSVWriter(stream, schema, write_options=options) as writer:
-            yield lambda rows: writer.write(pa.table(list(map(_inert, rows.columns)), schema=schema))
+            yield lambda rows: writer.write(
+                pa.table(list(map(_inert, rows.columns)), schema=schema)
+            )
 
 
 def _inert(column: pa.Array) -> pa.Array:

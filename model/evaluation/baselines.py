@@ -24,7 +24,9 @@ def by_rule(graph: Graph, file: EdgeFile) -> Guesses | None:
     order = [*graph.roles, *ROLES]
     navigation, suggestion, action = map(order.index, ROLES)
     site = sites(graph.names).indices.to_numpy()
-    guesses = np.where(site[graph.source] == site[graph.target], navigation, suggestion).astype("i1")
+    guesses = np.where(site[graph.source] == site[graph.target], navigation, suggestion).astype(
+        "i1"
+    )
     start = 0
     for batch in file.scan((*ENDS, "text")):
         if "text" not in batch.column_names:
@@ -51,5 +53,5 @@ def by_neighbours(graph: Graph, test: Rows) -> Guesses:
         place[pages] = np.arange(len(pages))
         counts = np.zeros((len(pages) + 1, len(graph.roles)), np.int32)
         np.add.at(counts, (place[end[known]], roles), 1)
-        guesses = np.where(counts.any(axis=1)[page], counts.argmax(axis=1)[page], guesses)
+        guesses = np.where(counts.sum(axis=1)[page], counts.argmax(axis=1)[page], guesses)
     return guesses

@@ -46,7 +46,9 @@ class Outcome:
             for role in roles
         }
         spread = Spread.of([fold.macro for fold in folds])
-        precision, recall, f1 = (fmean(getattr(one, name) for one in classes.values()) for name in MEASURES)
+        precision, recall, f1 = (
+            fmean(getattr(one, name) for one in classes.values()) for name in MEASURES
+        )
         return cls(classes, Spread(precision, recall, f1, spread.deviation, spread.size))
 
 
@@ -75,7 +77,9 @@ def cross_validate(
         settled.append(run.net.settings)
         unseen += unseen_count(predictions)
         advance()
-    return Validated(Outcome.of(scores, task.graph.roles), 100 * unseen / sum(map(len, tests)), settled)
+    return Validated(
+        Outcome.of(scores, task.graph.roles), 100 * unseen / sum(map(len, tests)), settled
+    )
 
 
 def baseline_outcomes(task: Task, tests: Sequence[Rows], seed: int) -> dict[str, Outcome]:

@@ -53,4 +53,6 @@ def without(graph: Graph, rows: Rows) -> Graph:
     used = np.zeros(len(graph.names), dtype=bool)
     used[rest.source] = used[rest.target] = True
     number = np.cumsum(used, dtype=np.int32) - 1
-    return replace(rest, names=graph.names.filter(used), source=number[rest.source], target=number[rest.target])
+    return replace(
+        rest, names=graph.names.filter(used), source=number[rest.source], target=number[rest.target]
+    )

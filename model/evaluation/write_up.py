@@ -10,7 +10,7 @@ import pyarrow as pa
 from dataset.graphs.card import markdown_table
 from dataset.roles import ROLES
 from dataset.tables.writing import table_writer
-from model.evaluation.cross import MEASURES
+from model.evaluation.cross import MEASURES, Outcome
 from model.evaluation.experiments import Experiments
 from model.settings import ALPHAS, PAPER_MODELS
 
@@ -28,7 +28,11 @@ _INTRODUCTION = (
 
 def write_up(results: Sequence[Experiments], folder: Path) -> None:
     graphs = [row for result in results for row in _graph_rows(result)]
-    for name, rows in (("graphs", graphs), ("models", model_rows(results)), ("roles", _role_rows(results))):
+    for name, rows in (
+        ("graphs", graphs),
+        ("models", model_rows(results)),
+        ("roles", _role_rows(results)),
+    ):
         table = pa.Table.from_pylist(rows)
         with table_writer(folder / f"{name}.csv", table.schema) as write:
             write(table)
@@ -47,7 +51,13 @@ def grid_table(results: Sequence[Experiments]) -> tuple[list[str], list[tuple[ob
     lines: list[tuple[object, ...]] = []
     for start in range(0, len(rows), len(ALPHAS)):
         own = rows[start : start + len(ALPHAS)]
-        lines.append((own[0]["graph"], own[0]["model"], *(_beside(row["f1"], row["paper_f1"]) for row in own)))
+        lines.append(
+            (
+                own[0]["graph"],
+                own[0]["model"],
+                *(_beside(row["f1"], row["paper_f1"]) for row in own),
+            )
+        )
     return ["graph", "model", *(f"α {alpha}" for alpha in ALPHAS[:-1]), "original"], lines
 
 
@@ -57,7 +67,10 @@ def _beside(ours: object, theirs: object) -> str:
 
 def _graph_rows(result: Experiments) -> list[Row]:
     graph, paper = result.task.graph, result.paper
-    ours = [int((graph.role == graph.roles.index(role)).sum()) if role in graph.roles else 0 for role in ROLES]
+    ours = [
+        int((graph.role == graph.roles.index(role)).sum()) if role in graph.roles else 0
+        for role in ROLES
+    ]
     rows = [(result.name, len(graph.names), len(graph), *ours)]
     rows.append((f"paper: {paper.name}", paper.pages, sum(paper.roles), *paper.roles))
     return [dict(zip(("graph", "pages", "edges", *ROLES), row, strict=True)) for row in rows]
@@ -80,7 +93,11 @@ def model_rows(results: Sequence[Experiments]) -> list[Row]:
 
 def _papers(result: Experiments, method: str) -> dict[str, float]:
     figures = result.paper.by_role.get(method)
-    return dict(zip((*ROLES, "macro"), (*figures, round(fmean(figures), 2)), strict=True)) if figures else {}
+    return (
+        dict(zip((*ROLES, "macro"), (*figures, round(fmean(figures), 2)), strict=True))
+        if figures
+        else {}
+    )
 
 
 def _role_rows(results: Sequence[Experiments]) -> list[Row]:
@@ -110,21 +127,31 @@ def _chart(results: Sequence[Experiments], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((10, 0.4 + 2.6 * len(results)), layout="constrained")
-    for axes, result in zip(figure.subplots(len(results), squeeze=False)[:, 0], results, strict=True):
-        shown = {name: result.methods[name] for name in ("random", "rule") if name in result.methods}
+    for axes, result in zip(
+        figure.subplots(len(results), squeeze=False)[:, 0], results, strict=True
+    ):
+        shown: dict[str, Outcome] = {
+            name: result.methods[name] for name in ("random", "rule") if name in result.methods
+        }
         for model in PAPER_MODELS:
             *corrupted, original = (one for one in result.grid if one.model == model)
             best = max(corrupted, key=lambda one: result.grid[one].macro.f1)
             shown[f"{original.model_name}\noriginal"] = result.grid[original]
             shown[best.title.replace(", ", "\n")] = result.grid[best]
         places = np.arange(len(shown))
-        for offset, name, colour in zip((-0.27, 0, 0.27), ("f1", "precision", "recall"), _COLOURS, strict=True):
+        for offset, name, colour in zip(
+            (-0.27, 0, 0.27), ("f1", "precision", "recall"), _COLOURS, strict=True
+        ):
             heights = [getattr(outcome.macro, name) for outcome in shown.values()]
-            bars = axes.bar(places + offset, heights, 0.27, color=colour, label=name.replace("f1", "F1"))
+            bars = axes.bar(
+                places + offset, heights, 0.27, color=colour, label=name.replace("f1", "F1")
+            )
             axes.bar_label(bars, fmt="%.0f", fontsize=8)
         axes.set_xticks(places, list(shown))
         axes.set(ylim=(0, 108), ylabel="macro mean, %")
         axes.set_title(result.name, loc="left", parse_math=False)
         axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False)
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False
+    )
     figure.savefig(path, dpi=130)

@@ -4,7 +4,14 @@ import numpy as np
 import pyarrow as pa
 
 from dataset.graphs.indexed import Graph, Numbers
-from model.features.structure import NEIGHBOUR_MEASURES, VIEWS, Floats, KnownRoles, Neighbours, pair_keys
+from model.features.structure import (
+    NEIGHBOUR_MEASURES,
+    VIEWS,
+    Floats,
+    KnownRoles,
+    Neighbours,
+    pair_keys,
+)
 from model.features.urls import PAIR_MEASURES, Urls
 
 
@@ -29,7 +36,10 @@ class EdgeFeatures:
         """``counts`` comes from ``known.counts``; training hides some of it first."""
         totals = counts @ np.ones((counts.shape[2], 1), np.float32)
         columns = self._neighbours.measures(source, target, self._peers_of(source))
-        columns += [part.reshape(len(source), -1) for part in (counts / (totals + 0.5), np.log1p(counts) / 2)]
+        columns += [
+            part.reshape(len(source), -1)
+            for part in (counts / (totals + 0.5), np.log1p(counts) / 2)
+        ]
         if self.urls:
             columns += self.urls.pair_measures(source, target)
         return np.concatenate(columns, axis=1, dtype=np.float32)

@@ -45,17 +45,33 @@ class Neighbours:
         linking: NDArray[np.bool_] = self._degrees[0] > 0
         return linking
 
-    def measures(self, source: Numbers, target: Numbers, peers: Floats) -> list[NDArray[np.generic]]:
+    def measures(
+        self, source: Numbers, target: Numbers, peers: Floats
+    ) -> list[NDArray[np.generic]]:
         """``peers`` is how many pages could have linked to each target as this source did."""
-        degrees = [self._degrees[side, end].astype(np.float32) for end in (source, target) for side in (0, 1)]
-        sketches = [self._sketches[side].take(end, 0) for end in (source, target) for side in (0, 1)]
+        degrees = [
+            self._degrees[side, end].astype(np.float32)
+            for end in (source, target)
+            for side in (0, 1)
+        ]
+        sketches = [
+            self._sketches[side].take(end, 0) for end in (source, target) for side in (0, 1)
+        ]
         source_out, source_in, target_out, target_in = range(4)
         rows = np.arange(len(source))
         (word, bit), (other_word, other_bit) = _place(source), _place(target)
-        mutual = (sketches[target_out][rows, word] & bit > 0) & (sketches[source_in][rows, other_word] & other_bit > 0)
+        mutual = (sketches[target_out][rows, word] & bit > 0) & (
+            sketches[source_in][rows, other_word] & other_bit > 0
+        )
         columns = [np.log1p(degree) / 3 for degree in degrees]
         reach = np.minimum(degrees[target_in] / peers, 1)
-        columns += [mutual, degrees[target_out] == 0, degrees[target_in] == 1, reach, np.sqrt(reach)]
+        columns += [
+            mutual,
+            degrees[target_out] == 0,
+            degrees[target_in] == 1,
+            reach,
+            np.sqrt(reach),
+        ]
         columns.append(np.log1p(peers) / 5)
         filled = [_count(sketch) for sketch in sketches]
         for ours in (source_out, source_in):
@@ -102,7 +118,9 @@ class KnownRoles:
         return counts.reshape(size, self._roles)
 
     def holds(self, pairs: NDArray[np.int64]) -> NDArray[np.bool_]:
-        held: NDArray[np.bool_] = self.pairs.take(self.pairs.searchsorted(pairs), mode="clip") == pairs
+        held: NDArray[np.bool_] = (
+            self.pairs.take(self.pairs.searchsorted(pairs), mode="clip") == pairs
+        )
         return held
 
     def counts(self, source: Numbers, target: Numbers) -> Floats:
@@ -131,4 +149,4 @@ class KnownRoles:
         at = np.empty(len(pairs), np.intp)
         at[order] = self.pairs.searchsorted(pairs[order]).clip(max=len(self.pairs) - 1)
         role = np.where(self.pairs[at] == pairs, self._role[at], UNLABELLED)
-        return (role[:, None] == np.arange(self._roles)).astype(np.float32)
+        return np.asarray(role[:, None] == np.arange(self._roles), np.float32)

@@ -24,9 +24,9 @@ _CHUNK = 1 << 14
 _Hashes = NDArray[np.uint32]
 
 _BYTES = np.arange(256)
-_DIGIT = (_BYTES >= ord("0")) & (_BYTES <= ord("9"))
+_DIGIT = (ord("0") <= _BYTES) & (ord("9") >= _BYTES)
 _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
-_LETTER = ((_LOWER >= ord("a")) & (_LOWER <= ord("z"))) | (_BYTES > 127)
+_LETTER = ((ord("a") <= _LOWER) & (ord("z") >= _LOWER)) | (_BYTES > 127)
 _KIND = (_LETTER + 2 * _DIGIT).astype(np.uint8)
 
 
@@ -35,9 +35,9 @@ def are_urls(names: pa.Array) -> bool:
     return bool(pc.mean(pc.match_substring_regex(sample, "^(?i:https?:/)?/")).as_py() > 0.5)
 
 
-def _mixed(hashes: _Hashes, salt: int | _Hashes) -> _Hashes:
+def _mixed(hashes: _Hashes, salt: int | NDArray[np.integer]) -> _Hashes:
     mixed = (hashes ^ (hashes >> 15) ^ salt) * np.uint32(0x85EBCA6B)
-    return (mixed ^ (mixed >> 13)) * np.uint32(0xC2B2AE35) | np.uint32(1)
+    return np.asarray((mixed ^ (mixed >> 13)) * np.uint32(0xC2B2AE35) | np.uint32(1))
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,9 @@ class _Text:
         self.bytes = _LOWER[np.frombuffer(text.buffers()[2], np.uint8, offsets[-1])]
         self.kind = _KIND[self.bytes]
         powers = np.cumprod(np.full(len(self.bytes) + 1, 0x01000193, np.uint32), dtype=np.uint32)
-        self._undo = np.cumprod(np.full(len(powers), pow(0x01000193, -1, 1 << 32), np.uint32), dtype=np.uint32)
+        self._undo = np.cumprod(
+            np.full(len(powers), pow(0x01000193, -1, 1 << 32), np.uint32), dtype=np.uint32
+        )
         self._sums = np.zeros(len(powers), np.uint32)
         np.cumsum(self.bytes * powers[:-1], out=self._sums[1:])
 
@@ -97,9 +99,13 @@ class _Text:
 
     def find(self, character: str) -> NDArray[np.intp]:
         """Every place of a character, with a sentinel at each end."""
-        return np.concatenate([[-1], np.flatnonzero(self.bytes == ord(character)), [len(self.bytes)]])
+        return np.concatenate(
+            [[-1], np.flatnonzero(self.bytes == ord(character)), [len(self.bytes)]]
+        )
 
-    def describe(self) -> tuple[NDArray[np.int32], NDArray[np.float16], _Hashes, NDArray[np.uint16]]:
+    def describe(
+        self,
+    ) -> tuple[NDArray[np.int32], NDArray[np.float16], _Hashes, NDArray[np.uint16]]:
         starts, ends = self.starts, self.ends
         marks, slashes, dots, equals = map(self.find, "?/.=")
         query = np.minimum(marks[marks.searchsorted(starts)], ends)
@@ -108,7 +114,10 @@ class _Text:
         last_slash = slashes.searchsorted(np.maximum(query - 1, path)) - 1
         folder = np.maximum(slashes[last_slash], path)
         domain = np.maximum(dots[(dots.searchsorted(path) - 2).clip(0)] + 1, starts)
-        prefixes = [np.minimum(slashes.take(first_slash + n, mode="clip"), query) for n in range(1, _PREFIXES + 1)]
+        prefixes = [
+            np.minimum(slashes.take(first_slash + n, mode="clip"), query)
+            for n in range(1, _PREFIXES + 1)
+        ]
         parts = [self.hash(starts, path), self.hash(domain, path), self.hash(path, query)]
         parts += [self.hash(path, end) for end in (folder, *prefixes)]
 
@@ -124,29 +133,43 @@ class _Text:
         token = _mixed(word, mark << 20)
         first, middle, last = (begin.searchsorted(place) for place in (path, query, ends))
 
-        def pick(values: _Hashes, at: NDArray[np.intp], low: NDArray[np.intp], high: NDArray[np.intp]) -> _Hashes:
+        def pick(
+            values: _Hashes, at: NDArray[np.intp], low: NDArray[np.intp], high: NDArray[np.intp]
+        ) -> _Hashes:
             inside = (at >= low[:, None]) & (at < high[:, None])
             return np.where(inside, np.append(values, np.uint32(0)).take(at, mode="clip"), 0)
 
-        def total(values: NDArray[np.generic], low: NDArray[np.intp], high: NDArray[np.intp]) -> _Hashes:
+        def total(
+            values: NDArray[np.generic], low: NDArray[np.intp], high: NDArray[np.intp]
+        ) -> _Hashes:
             sums = np.cumulative_sum(values, dtype=np.uint32, include_initial=True)
             return sums[high] - sums[low]
 
         opening = pick(token, first[:, None] + np.arange(_OPENING), first, middle)
         closing = pick(_mixed(token, 1), middle[:, None] - 1 - np.arange(_CLOSING), first, middle)
         asked = pick(_mixed(token, 2), middle[:, None] + np.arange(_QUERY // 2), middle, last)
-        asked_last = pick(_mixed(token, 2), last[:, None] - 1 - np.arange(_QUERY // 2), middle + _QUERY // 2, last)
+        asked_last = pick(
+            _mixed(token, 2), last[:, None] - 1 - np.arange(_QUERY // 2), middle + _QUERY // 2, last
+        )
         depth = (last_slash - first_slash + 1).clip(0).astype(np.uint32)
         keys = total(token * np.isin(mark, (ord("?"), ord("&"))), middle, last)
-        outline = total(_mixed(number.astype(np.uint32), mark << 8) * (mark == ord("/")), first, middle)
+        outline = total(
+            _mixed(number.astype(np.uint32), mark << 8) * (mark == ord("/")), first, middle
+        )
         wholes = [parts[0], parts[1], parts[3], keys, outline, opening[:, 0] + outline]
         wholes += [opening[:, 0] + closing[:, 0] + keys, opening[:, 0] + 3 * opening[:, 1]]
         salted = [_mixed(hashes, 3 + index) for index, hashes in enumerate(wholes)]
         tokens = np.column_stack([*salted, opening, closing, asked, asked_last])
 
         sizes = [query - path, ends - query, depth, middle - first, total(number, first, last)]
-        sizes += [equals.searchsorted(ends) - equals.searchsorted(query), domain - starts, query - folder]
-        named = pick(_mixed(exact, 0) * (end - begin > 2), last[:, None] - 1 - np.arange(8), first, last)
+        sizes += [
+            equals.searchsorted(ends) - equals.searchsorted(query),
+            domain - starts,
+            query - folder,
+        ]
+        named = pick(
+            _mixed(exact, 0) * (end - begin > 2), last[:, None] - 1 - np.arange(8), first, last
+        )
         return (
             (tokens >> 10).astype(np.int32),
             (np.log1p(np.column_stack(sizes).astype(np.float32)) / 2).astype(np.float16),

@@ -47,7 +47,9 @@ class Composed(Net):
         if urls := self.features.urls:
             np.add.at(pages, urls.tokens.ravel(), np.int32(1))
             pages[0] = 0
-        degrees = sum(np.bincount(end, minlength=len(graph.names)) for end in (graph.source, graph.target))
+        degrees = sum(
+            np.bincount(end, minlength=len(graph.names)) for end in (graph.source, graph.target)
+        )
         vocabulary = _commonest(pages, _TOKEN_PAGES, _TOKENS)
         free = _commonest(np.asarray(degrees), _FREE_DEGREE, _FREE_VECTORS)
         # Row 0 of the table is "nothing", and the last page stands for all that come later.
@@ -80,7 +82,11 @@ class Composed(Net):
         for block in np.array_split(order, len(order) // _BLOCK + 1):
             inputs = self._inputs(graph.source[block], graph.target[block], rng)
             noise = rng.random((len(block), 2, self.table.vectors.shape[1]), np.float32) - 0.5
-            parts = (*inputs, self.tensor(noise * (_NOISE * 12**0.5)), self.tensor(graph.role[block].astype(np.int64)))
+            parts = (
+                *inputs,
+                self.tensor(noise * (_NOISE * 12**0.5)),
+                self.tensor(graph.role[block].astype(np.int64)),
+            )
             steps = -(-len(block) // size)
             yield from zip(*(part.tensor_split(steps) for part in parts), strict=True)
 
@@ -88,7 +94,9 @@ class Composed(Net):
         *inputs, roles = batch
         return cross_entropy(self(*inputs), roles, reduction="sum")
 
-    def forward(self, rows: Tensor, weights: Tensor, measures: Tensor, noise: Tensor | float = 0) -> Tensor:
+    def forward(
+        self, rows: Tensor, weights: Tensor, measures: Tensor, noise: Tensor | float = 0
+    ) -> Tensor:
         vectors = self.table(rows.flatten(0, 1), weights.flatten(0, 1))
         source, target = (vectors.unflatten(0, (len(rows), 2)) + noise).unbind(1)
         scores: Tensor = self.network(torch.cat([source, target, source * target, measures], 1))
@@ -134,7 +142,9 @@ class Composed(Net):
             # Exact counts less the edge's own would give its role away to a page's free vector.
             kept = rng.uniform(0.8, 1, (len(source), 1, 1))
             some = counts > 0
-            counts[some] = rng.binomial(counts[some].astype(np.int64), np.broadcast_to(kept, counts.shape)[some])
+            counts[some] = rng.binomial(
+                counts[some].astype(np.int64), np.broadcast_to(kept, counts.shape)[some]
+            )
         measures = self.features.measures(source, target, counts)
         weights = used.astype(np.float32)
         return self.tensor(rows), self.tensor(weights), self.tensor(measures)

@@ -48,5 +48,7 @@ class Table(nn.Module):
         sizes = gradient.of_sums.square().mean(dim=1).index_select(0, sums)
         self.squares.index_add_(0, rows, sizes * weights.square())
         steps = self.squares.index_select(0, rows).rsqrt_().mul_(weights).mul_(-rate)
-        self.vectors.index_add_(0, rows, gradient.of_sums.index_select(0, sums).mul_(steps[:, None]))
+        self.vectors.index_add_(
+            0, rows, gradient.of_sums.index_select(0, sums).mul_(steps[:, None])
+        )
         return rows

@@ -61,7 +61,9 @@ class TransE(Net):
         for end in ends:
             rows = np.flatnonzero(degrees[end] == degrees[end].min())
             rows = rows[:: len(rows) // _STAND_IN_EDGES + 1]
-            self._rarest.append((end[rows].astype(np.int64), self._triples.role[rows].astype(np.int64)))
+            self._rarest.append(
+                (end[rows].astype(np.int64), self._triples.role[rows].astype(np.int64))
+            )
 
     def epochs(self) -> int:
         return int(np.clip(3e7 / len(self._triples), 10, 100))
@@ -130,7 +132,9 @@ class TransE(Net):
         distances = []
         for role in range(len(self.graph.roles)):
             rows = self.tensor(np.where(known, ends, unseen + 2 * role + np.arange(2)))
-            distances.append(self.distance(self._differences(rows), rows.new_full((len(rows),), role)))
+            distances.append(
+                self.distance(self._differences(rows), rows.new_full((len(rows),), role))
+            )
         return -torch.stack(distances, dim=1)
 
     def page_vectors(self, pages: Numbers) -> Tensor:
@@ -152,7 +156,8 @@ class TransH(TransE):
     def after_step(self, rows: Tensor) -> None:
         super().after_step(rows)
         self.normals.copy_(normalize(self.normals))
-        self.translations -= (self.translations * self.normals).sum(1, keepdim=True) * self.normals
+        along = (self.translations * self.normals).sum(1, keepdim=True)
+        self.translations.sub_(along * self.normals)
 
 
 class TransR(TransE):

@@ -59,7 +59,9 @@ def _best_lifts(chances: NDArray[np.float32]) -> NDArray[np.float64]:
     def f1(lifts: NDArray[np.float64]) -> float:
         chosen = (chances * np.exp(lifts)).argmax(axis=1)
         hits = np.bincount(chosen, chances[np.arange(len(chosen)), chosen], len(lifts))
-        return float(np.mean(2 * hits / (np.bincount(chosen, minlength=len(lifts)) + expected + 1e-9)))
+        return float(
+            np.mean(2 * hits / (np.bincount(chosen, minlength=len(lifts)) + expected + 1e-9))
+        )
 
     best = plain = np.zeros(len(expected))
     for role in np.argsort(-expected)[1:].tolist() * 2:

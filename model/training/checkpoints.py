@@ -35,7 +35,9 @@ class Checkpoints:
         path, start = self._path(stage), time.monotonic()
         if start < self._due and not (last and path.exists()):
             return
-        tensors = {f"{group}/{name}": t for group, own in state().items() for name, t in own.items()}
+        tensors = {
+            f"{group}/{name}": t for group, own in state().items() for name, t in own.items()
+        }
         with atomic(path) as draft:
             save_file(tensors, draft, {"curve": json.dumps(curve)})
         self._due = time.monotonic() + max(_SECONDS, (time.monotonic() - start) / _OVERHEAD)

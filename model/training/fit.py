@@ -31,7 +31,7 @@ class Trainer:
     report: Callable[[Stage], None] = lambda _: None
 
     def fit(self, graph: Graph, settings: Settings) -> Run:
-        """Train on all of ``graph``'s roles, after setting some aside to choose and calibrate by."""
+        """Train on all the known roles, after setting some aside to choose and calibrate by."""
         if settings.model != "composed":
             settings = replace(settings, structure_only=False)
         elif not are_urls(graph.names):
@@ -60,7 +60,9 @@ class Trainer:
             self._run(Stage("finish", net, self.team, epochs, pace=0.5))
         return Run(net, calibration, stage.curve)
 
-    def _tune(self, graph: Graph, validation: Graph, settings: Settings) -> tuple[Stage, Calibration, float]:
+    def _tune(
+        self, graph: Graph, validation: Graph, settings: Settings
+    ) -> tuple[Stage, Calibration, float]:
         net = make_net(graph, settings, self.team.device)
         epochs = settings.epochs or net.epochs()
         if isinstance(net, TransR):
@@ -69,7 +71,9 @@ class Trainer:
             self._run(Stage(f"transe-{settings.alpha}", start, self.team, max(epochs // 4, 1)))
             net.start_from(start)
         shares = _shares(graph) if settings.model == "composed" else None
-        halfway = Calibration(1, [0] * len(graph.roles) if shares is None else (-np.log(shares) / 4).tolist())
+        halfway = Calibration(
+            1, [0] * len(graph.roles) if shares is None else (-np.log(shares) / 4).tolist()
+        )
 
         def scores() -> torch.Tensor:
             return all_scores(net, validation.source, validation.target)
@@ -84,7 +88,11 @@ class Trainer:
         if len(validation) and not stopping:
             validate()
         calibration = Calibration.fit(scores(), validation.role, lift=shares is not None)
-        return stage, calibration, calibration.f1(scores(), validation.role) if len(validation) else 0
+        return (
+            stage,
+            calibration,
+            calibration.f1(scores(), validation.role) if len(validation) else 0,
+        )
 
     def _run(self, stage: Stage) -> None:
         stage.run(self.checkpoints, self.report)

@@ -72,7 +72,7 @@ class Stage:
         total, edges = torch.zeros((), device=team.device), 0
         for batch in net.batches(rng):
             loss = net.loss(team.shard(batch))
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             with torch.no_grad():
                 gradients = [p.grad for p in parameters.values() if p.grad is not None]
                 team.add_up(gradients)
@@ -98,7 +98,9 @@ class Stage:
         if not moments:
             moments["steps"] = torch.zeros(())
             for name, parameter in parameters.items():
-                moments |= {f"{kind}.{name}": torch.zeros_like(parameter) for kind in ("mean", "square")}
+                moments |= {
+                    f"{kind}.{name}": torch.zeros_like(parameter) for kind in ("mean", "square")
+                }
         steps = float(moments["steps"].add_(1))
         rate *= math.sqrt(1 - _BETAS[1] ** steps) / (1 - _BETAS[0] ** steps)
         for name, parameter in parameters.items():

@@ -58,7 +58,9 @@ class Corruption:
         pages = self._pages[rng.integers(len(self._pages), size=len(true))]
         roles = true[:, 2] + rng.integers(1, max(self._roles, 2), len(true), np.int32)
         false = true.copy()
-        false.ravel()[np.arange(0, true.size, 3) + column] = np.where(column == 2, roles % self._roles, pages)
+        false.ravel()[np.arange(0, true.size, 3) + column] = np.where(
+            column == 2, roles % self._roles, pages
+        )
         return false
 
     def _known(self, triples: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -84,4 +86,4 @@ def _bern(triples: Graph) -> NDArray[np.float64]:
         np.bincount(np.unique(end.astype(np.int64) * roles + triples.role) % roles, minlength=roles)
         for end in (triples.source, triples.target)
     )
-    return targets / np.maximum(sources + targets, 1)
+    return np.asarray(targets / np.maximum(sources + targets, 1))

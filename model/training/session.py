@@ -34,7 +34,11 @@ class Session:
     def train(self, task: Task, name: str, out: Path) -> dict[str, Any]:
         """Save a run in ``out``, and return its figures. Only the team's leader does either."""
         rows = labelled_rows(task.graph)
-        share = (0.2 if len(rows) <= _SMALL_EDGES else 0.1) if self.test_share is None else self.test_share
+        share = (
+            (0.2 if len(rows) <= _SMALL_EDGES else 0.1)
+            if self.test_share is None
+            else self.test_share
+        )
         test = hold_out(task.graph, rows, share, self.settings.seed)
         graph = task.hiding(test)
         checkpoints = Checkpoints(out, _fingerprint(graph, self.settings))
@@ -45,7 +49,11 @@ class Session:
             papers = Settings("transh", self.settings.alpha, seed=self.settings.seed)
             runs.append(replace(self, team=Team(self.team.device))._fit(graph, papers, name, None))
 
-        figures: dict[str, Any] = {"pages": len(graph.names), "edges": len(graph), "test_edges": len(test)}
+        figures: dict[str, Any] = {
+            "pages": len(graph.names),
+            "edges": len(graph),
+            "test_edges": len(test),
+        }
         predictions = [task.predict(run, test) for run in runs]
         if len(test):
             scores = {
@@ -59,7 +67,9 @@ class Session:
         checkpoints.clear()
         return figures | {"run": str(out), "model": runs[0].net.settings.title}
 
-    def _fit(self, graph: Graph, settings: Settings, name: str, checkpoints: Checkpoints | None) -> Run:
+    def _fit(
+        self, graph: Graph, settings: Settings, name: str, checkpoints: Checkpoints | None
+    ) -> Run:
         if not self.team.leads:
             return Trainer(self.team, checkpoints).fit(graph, settings)
         with terminal.progress(f"{name}, {settings.title}, epoch") as show:
@@ -74,7 +84,7 @@ class Session:
 
 def _fingerprint(graph: Graph, settings: Settings) -> str:
     digest = hashlib.sha256(repr((settings, graph.roles)).encode())
-    for data in (graph.source, graph.target, graph.role, graph.names.buffers()[2]):
+    for data in (graph.source.data, graph.target.data, graph.role.data, graph.names.buffers()[2]):
         digest.update(data)
     return digest.hexdigest()[:12]
 

@@ -49,10 +49,8 @@ _LANDMARK_PARTS = {
     "time": "meta",
     "button": "button",
 }
-_LANDMARKS = {
-    tag: cue(f"landmark:{tag}")
-    for tag in "nav header footer aside main article form blockquote pre noscript".split()
-}
+_LANDMARK_TAGS = "nav header footer aside main article form blockquote pre noscript"
+_LANDMARKS = {tag: cue(f"landmark:{tag}") for tag in _LANDMARK_TAGS.split()}
 _ARIA_LANDMARKS = {
     "navigation": "nav",
     "banner": "header",
@@ -91,8 +89,10 @@ _BELOW_TEXT = cue("within:many-paragraphs")
 _HEADING_WORDS = heading_cues("references") | heading_cues("contents")
 
 # How much the block says outside its links, in bytes of letters.
-_PROSE_LEVELS = ((150, cue("prose:paragraph")), (50, cue("prose:sentence")))
-_PROSE_LEVELS += ((15, cue("prose:phrase")), (2, cue("prose:word")))
+_PROSE_LEVELS = [
+    (least, cue(f"prose:{name}"))
+    for name, least in {"paragraph": 150, "sentence": 50, "phrase": 15, "word": 2}.items()
+]
 PROSE = sum(level for _, level in _PROSE_LEVELS)
 _NOT_LETTERS = bytes(byte for byte in range(128) if chr(byte) not in ascii_letters)
 _LONG_PARAGRAPH = 80  # characters

@@ -23,15 +23,13 @@ def cue(name: str) -> Cues:
     return 1 << (len(NAMES) - 1)
 
 
-def names(cues: Cues) -> list[str]:
-    return [name for bit, name in enumerate(NAMES) if cues >> bit & 1]
-
-
 def vocabulary(name: str) -> dict[str, dict[str, list[str]]]:
     """Read ``NAME.toml`` beside this module: tables of named, comma-separated word lists."""
     tables = tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
     return {
-        table: {group: [word.strip() for word in words.split(",")] for group, words in lists.items()}
+        table: {
+            group: [word.strip() for word in words.split(",")] for group, words in lists.items()
+        }
         for table, lists in tables.items()
     }
 

@@ -41,7 +41,9 @@ _FRAGMENTS = _table("fragments", "fragment:{}")
 _HOSTS = _table("hosts", "host:{}")
 _SHARING = _IN_PATH[b"share"] | _IN_PATH[b"submit"]
 
-_CONTACT_SCHEMES = frozenset(["mailto", "tel", "sms", "callto", "fax", "whatsapp", "skype", "viber"])
+_CONTACT_SCHEMES = frozenset(
+    ["mailto", "tel", "sms", "callto", "fax", "whatsapp", "skype", "viber"]
+)
 _DOCUMENT_SCHEMES = frozenset(["ftp", "ftps", "file", "gopher", "news", "doi", "urn"])
 _KEPT = (ascii_letters + digits).encode()
 _TO_WORDS = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()

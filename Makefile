@@ -1,0 +1,51 @@
+PYTHON ?= python3
+CRAWL ?= data/crawl
+GRAPHS ?= data/graphs
+REPRODUCTION ?= data/reproduction
+BENCH ?=
+
+RUN := .venv/bin/python -m
+INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PINS := pyproject.toml constraints.txt
+
+.PHONY: install demo dataset reproduce test lint bench weights
+
+install: .venv/.development
+
+demo: .venv/.installed
+	$(RUN) crawler.demo
+
+dataset: .venv/.installed
+	$(RUN) dataset build "$(CRAWL)" --out "$(GRAPHS)"
+
+reproduce: .venv/.installed
+	$(RUN) model.reproduce "$(GRAPHS)" --out "$(REPRODUCTION)"
+
+test: .venv/.development
+	$(RUN) pytest --numprocesses auto --dist loadfile
+
+lint: .venv/.development
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+
+bench: .venv/.development .venv-bench/.installed
+	$(RUN) benchmarks $(BENCH)
+
+weights: .venv/.installed
+	$(RUN) benchmarks.reference
+
+.venv/.installed: $(PINS)
+	$(PYTHON) -m venv .venv
+	.venv/bin/python $(INSTALL) --editable .
+	touch $@
+
+.venv/.development: .venv/.installed
+	.venv/bin/python $(INSTALL) --editable ".[dev,ray]"
+	touch $@
+
+# The peers live apart: they bring pandas, which pyarrow would then import in our own commands.
+.venv-bench/.installed: $(PINS)
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python $(INSTALL) --editable ".[bench]"
+	touch $@
