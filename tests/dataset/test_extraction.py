@@ -1,0 +1,111 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dataset import label_page
+from dataset.errors import PageRefused
+from dataset.labelling.document import MAX_BYTES, MAX_LINKS, forbids_following
+from dataset.roles import ROLES
+from dataset.urls import resolve
+
+URL = "https://example.org/dir/page"
+
+
+def targets(html, content_type=None):
+    page = label_page(html, URL, content_type)
+    return [target.removeprefix("https://example.org") for target in page.target]
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ('<base href="/top/"><base href="/no/"><a href="x">', ["/top/x"]),
+        ('<!-- <base href="/old/"> --><a href="x">', ["/dir/x"]),
+        ('<base href="https://cdn.example/"><a href="/x">', ["https://cdn.example/x"]),
+        ('<a href="http://[oops/">1</a><a href=/ok>2</a><a name="top">3</a>', ["/ok"]),
+        ('<a href="\n  /lo\nng\t ">', ["/long"]),
+        ('<a href="/s?a=1&amp;b=2&copy=3">', ["/s?a=1&b=2&copy=3"]),
+        (r'<a href="\a\b">', ["/a/b"]),
+        ('<a href="//Bücher.example/é#top">', ["https://xn--bcher-kva.example/%C3%A9"]),
+        ('<a href="">a</a><a href>b</a><a href="#x">c</a>', ["/dir/page"] * 3),
+        ("<a href=/1>1</a><map><area href=/2></map><a href=/1>3</a>", ["/1", "/2", "/1"]),
+        ("<script>'<a href=/no>'</script><textarea><a href=/no></textarea>", []),
+        ("<table><a href=/1>1<tr><td><a href=/2>2</table>", ["/1", "/2"]),
+        ("<div>" * 3_000 + "<a href=/deep>x</a>", ["/deep"]),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_links_are_those_of_a_browser(html, expected):
+    assert targets(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "charset", "content_type"),
+    [
+        ("", "cp1251", "text/html; charset=windows-1251"),
+        ('<meta charset="koi8-r">', "koi8-r", None),
+        ('<meta charset="koi8-r">', "utf-8", "text/html; charset=utf-8"),
+        ("", "utf-16", "text/html; charset=iso-8859-1"),
+    ],
+)
+def test_legacy_charsets(head, charset, content_type):
+    (link,) = label_page(f'{head}<a href="/я">Хлеб</a>'.encode(charset), URL, content_type)
+    assert (link.text, link.target) == ("Хлеб", "https://example.org/%D1%8F")
+
+
+def test_a_query_is_sent_in_the_charset_of_its_page():
+    html = '<a href="/é?q=é">'.encode("cp1252")
+    assert targets(html, "text/html; charset=latin1") == ["/%C3%A9?q=%E9"]
+
+
+def test_a_link_without_text_has_its_accessible_name():
+    html = (
+        '<a href=/1><img alt="A loaf"></a><a href=/2 aria-label="Close"><svg></svg></a>'
+        "<a href=/3><svg><style>.a{fill:red}</style></svg> Two\n <b>words</b></a>"
+    )
+    assert label_page(html, URL).text == ["A loaf", "Close", "Two words"]
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (lambda: "x" * (MAX_BYTES + 1), "too-large"),
+        (lambda: "<div>" * 5_000 + "<a href=/>", "too-deep"),
+        (lambda: "<div>" * 1_000_000, "too-deep"),
+        (lambda: "<a href=/></a>" * (MAX_LINKS + 1), "too-many-links"),
+    ],
+)
+def test_limits(make, reason):
+    with pytest.raises(PageRefused) as refusal:
+        label_page(make(), URL)
+    assert refusal.value.reason == reason
+
+
+@pytest.mark.parametrize(
+    ("directives", "forbids"),
+    [
+        ("noindex, NoFollow", True),
+        ("none", True),
+        ("linkroles: nofollow", True),
+        ("otherbot: noindex, nofollow", False),
+        ("max-image-preview:none", False),
+        ("index,follow", False),
+    ],
+)
+def test_robots_directives(directives, forbids):
+    assert forbids_following(directives) == forbids
+
+
+@given(st.lists(st.text("ab/.?#:% é@[", max_size=8), max_size=8), st.sampled_from(["", "a/", "b"]))
+def test_no_cache_changes_where_an_href_leads(hrefs, path):
+    url = f"https://example.org/{path}"
+    page = label_page("".join(f'<a href="{href}">x</a>' for href in hrefs), url)
+    expected = [(href, resolve(href, url)) for href in hrefs if resolve(href, url)]
+    assert list(zip(page.href, page.target, strict=True)) == expected
+
+
+@given(st.lists(st.sampled_from([b"<a href=/x ", b"<p>", b"</a>", b">", b"<nav>"]) | st.binary()))
+def test_any_bytes_give_links_with_roles(pieces):
+    for link in label_page(b"".join(pieces), URL):
+        assert link.role in ROLES
+        assert 0.33 <= link.confidence <= 1
