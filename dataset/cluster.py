@@ -1,6 +1,7 @@
 """Jobs on a Ray cluster."""
 
 import os
+import socket
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from dataset.parallel import Spread
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _RETRIES = 5
+_KNOCK_SECONDS = 10
 
 
 @contextmanager
@@ -37,8 +39,11 @@ def on_ray(address: str, **task_options: float) -> Iterator[Spread]:
         import ray
 
         try:
+            host, _, port = address.rpartition("//")[2].rpartition(":")
+            if port.isdecimal():  # Ray would go on knocking for minutes
+                socket.create_connection((host.strip("[]"), int(port)), _KNOCK_SECONDS).close()
             ray.init(address, logging_level="ERROR", log_to_driver=False)
-        except (ConnectionError, ValueError) as error:
+        except (OSError, OverflowError, ValueError) as error:
             raise InputError(f"No Ray cluster answers at {address}: {error}") from None
 
     def spread(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:

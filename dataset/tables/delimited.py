@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _SAMPLE_ROWS = 2_000
 _HEADER_ROWS = 30
 _BLOCK = 1 << 21  # also the longest row
 _WHOLE_LINE = "\x1f"
+_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
 
 
 class Row(NamedTuple):
@@ -207,7 +209,7 @@ def _rows(text: str, separator: str) -> tuple[bool, list[Row]]:
     ]
     # Tab-separated files quote only if a spreadsheet wrote them; in others a quote is a character.
     quoted = separator != WHITESPACE and (
-        separator != "\t" or any(len(c) > 1 and c[0] == c[-1] == '"' for row in plain for c in row)
+        separator != "\t" or bool(_QUOTED_CELL.search("".join(lines)))
     )
     if quoted:
         csv.field_size_limit(_BLOCK)

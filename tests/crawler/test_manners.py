@@ -63,7 +63,7 @@ def test_defaults_name_us_wait_and_keep_no_cookie(serve, out):
     assert min(gaps(site)) >= 0.99
     assert all(one.headers["User-Agent"].startswith("linkroles/") for one in site.requests)
     assert not any("Cookie" in one.headers for one in site.requests)
-    assert not (settings.TELNETCONSOLE_ENABLED or settings.REMOTE_CONTROL_ENABLED)
+    assert settings.TELNETCONSOLE_ENABLED is settings.REMOTE_CONTROL_ENABLED is False
 
 
 @pytest.mark.parametrize("delay", [0.4, 0])

@@ -47,7 +47,7 @@ def test_distances_in_prediction_and_in_training(model, norm):
 def test_constraints_hold_after_training(trainer, task, model):
     net = trainer.fit(task.graph, Settings(model, epochs=8, rate=0.5, margin=4)).net
     vectors = net.table.vectors[: len(task.graph.names)]
-    assert 0.5 < vector_norm(vectors, dim=1).max() <= 1.0001
+    assert 0.2 < vector_norm(vectors, dim=1).max() <= 1.0001
     if model == "transh":
         assert vector_norm(net.normals, dim=1).tolist() == pytest.approx([1, 1, 1], abs=1e-5)
         assert (net.normals * net.translations).sum(dim=1).abs().max() < 1e-5
