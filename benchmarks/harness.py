@@ -52,3 +52,11 @@ def figures(*arguments: object, python: object = sys.executable) -> Any:
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
     return json.loads(done.stdout)
+
+
+def built(archive: Path, folder: Path) -> tuple[Path, Path]:
+    """The crawl and the graphs of an archive."""
+    crawl, graphs = (folder / f"{archive.name}-{kind}" for kind in ("crawl", "graphs"))
+    figures("-m", "dataset", "ingest", archive, "--out", crawl)
+    figures("-m", "dataset", "build", crawl, "--out", graphs)
+    return crawl, graphs

@@ -5,13 +5,17 @@
 
 import csv
 import hashlib
+import re
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from selectolax.lexbor import LexborHTMLParser
+
 from benchmarks.harness import measure, reference_data
 from dataset import label_page
-from dataset.archives.capture import is_page
+from dataset.archives.capture import Capture, is_page
+from dataset.archives.writing import to_warc
 from dataset.archives.sources import find_inputs
 from dataset.tables.labels import occurrences, read_labels
 from dataset.urls import site_of
@@ -24,7 +28,9 @@ SETS = {
     "pagination": "pages/web.warc.gz",
 }
 LABELLING = Path(__file__).parent.parent / "dataset" / "labelling"
-STIFFNESS = 8  # chosen by cross-validation over the tuning sites
+LABELS = Path(__file__).parent / "labels"
+# Both were chosen by cross-validation over the tuning sites.
+STIFFNESS, EXAMPLE_WEIGHT = 8, 3
 
 Row = tuple[str, str, int, str]
 
@@ -51,7 +57,7 @@ def given_labels(name: str, keep: Callable[[bool], bool]) -> list[Row]:
 def extra_labels(archives: list[Path]) -> list[Row]:
     """Our own model-labelled links, all on tuning pages. They name a page by its URL's digest."""
     roles: dict[str, dict[int, str]] = {}
-    with (Path(__file__).parent / "labels" / "extra.csv").open() as file:
+    with (LABELS / "extra.csv").open() as file:
         for row in csv.DictReader(file):
             roles.setdefault(row["page"], {})[int(row["position"])] = row["role"]
     rows = []
@@ -60,6 +66,22 @@ def extra_labels(archives: list[Path]) -> list[Row]:
             links = list(occurrences(label_page(page.body, page.url, page.content_type).href))
             rows += [(page.url, *links[position], role) for position, role in own.items()]
     return rows
+
+
+def examples() -> dict[str, tuple[bytes, list[Row]]]:
+    """Pages of our own writing that follow the conventions of widespread software.
+
+    A comment with its URL starts each page, and ``data-role`` marks what is not navigation.
+    """
+    pages = {}
+    for path in sorted(LABELS.glob("examples/*.html")):
+        _, *parts = re.split(r"<!-- (\S+) -->", path.read_text("utf-8"))
+        for url, html in zip(parts[::2], parts[1::2], strict=True):
+            links = [node.attributes for node in LexborHTMLParser(html).css("a")]
+            named = zip(occurrences(link["href"] for link in links), links, strict=True)
+            rows = [(url, *name, link.get("data-role", "navigation")) for name, link in named]
+            pages[url] = re.sub(r" data-role=\w+", "", html).encode(), rows
+    return pages
 
 
 def write_labels(path: Path, rows: Iterable[Row]) -> Path:
@@ -71,9 +93,16 @@ def write_labels(path: Path, rows: Iterable[Row]) -> Path:
 def refit(folder: Path, keep: Callable[[bool], bool]) -> Path:
     """Fit weights from the priors, to our labels and the given ones that ``keep`` lets through."""
     archives = sorted(reference_data().glob("[ps]*/*.warc.gz"))
+    own, written = extra_labels(archives), []
+    for url, (html, rows) in examples().items():
+        for copy in (f"{url}{'&' if '?' in url else '?'}copy={n}" for n in range(EXAMPLE_WEIGHT)):
+            written.append(Capture(copy, 200, "text/html; charset=utf-8", html))
+            own += [(copy, *row[1:]) for row in rows]
+    archives.append(folder / "examples.warc.gz")
+    archives[-1].write_bytes(to_warc(written))
     listed = folder / "archives.paths"
     listed.write_text("\n".join(str(archive.resolve()) for archive in archives))
-    files = [write_labels(folder / "extra.csv", extra_labels(archives))]
+    files = [write_labels(folder / "own.csv", own)]
     files += [write_labels(folder / f"fit-{name}.csv", given_labels(name, keep)) for name in SETS]
     weights = folder / "weights.csv"
     options = ["--start", LABELLING / "priors.csv", "--stiffness", STIFFNESS, "--out", weights]

@@ -1,9 +1,7 @@
 """The output pipeline: what the walkers bring is committed to the crawl every few seconds."""
 
-import io
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from http.client import responses
 
 import pyarrow as pa
 
@@ -88,25 +86,9 @@ class Pipeline:
             "steps": pa.table(columns, schema=STEPS),
             "pages": pages_table(visits),
         }
-        self._crawl.commit(part, tables, _warc(captures))
+        warc = b""
+        if captures:
+            from dataset.archives.writing import to_warc  # most crawls need not load warcio
 
-
-def _warc(captures: list[Capture]) -> bytes:
-    """Responses with decoded bodies, and only the headers that bear on links: no cookies."""
-    if not captures:
-        return b""
-    from warcio.statusandheaders import StatusAndHeaders
-    from warcio.warcwriter import BufferWARCWriter
-
-    writer = BufferWARCWriter(warc_version="1.1")
-    for url, status, content_type, body, location, robots, _ in captures:
-        headers = [("Content-Type", content_type), ("Location", location)]
-        headers += [("Content-Length", str(len(body))), *(("X-Robots-Tag", one) for one in robots)]
-        line = f"{status} {responses.get(status or 0, 'Unknown')}"
-        http = StatusAndHeaders(line, [pair for pair in headers if pair[1]], "HTTP/1.1")
-        writer.write_record(
-            writer.create_warc_record(
-                url, "response", io.BytesIO(body), len(body), http_headers=http
-            )
-        )
-    return bytes(writer.get_contents())
+            warc = to_warc(captures)
+        self._crawl.commit(part, tables, warc)

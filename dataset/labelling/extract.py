@@ -138,12 +138,19 @@ def _site_wide(origin: str, root: str) -> dict[str, Destination]:
 
 
 def _sentence_cues(node: LexborNode) -> Cues:
+    before, after = node.prev, node.next
+    while before is None is after and (parent := node.parent) and parent.tag in place.INLINE_TAGS:
+        node, before, after = parent, parent.prev, parent.next  # as in <em><a>...</a></em>
     cues = 0
-    if (before := node.prev) is not None and (words := before.text_content):
+    if before is not None and (words := before.text_content or _inline_text(before)):
         cues = _before_cues[words.rstrip()[-_CONTEXT:]]
-    if (after := node.next) is not None and (words := after.text_content):
+    if after is not None and (words := after.text_content or _inline_text(after)):
         cues |= _after_cues[words.lstrip()[:6]]
     return cues
+
+
+def _inline_text(element: LexborNode) -> str:
+    return element.text() if element.tag in place.INLINE_TAGS else ""
 
 
 def _text_without_code(node: LexborNode) -> str:

@@ -28,6 +28,9 @@ def by_part(prefix: str) -> Cues:
 _WRAPPER, _NEAREST, _WITHIN = by_part("wrapper"), by_part("nearest"), by_part("within")
 _ALL_PARTS = sum(PARTS.values())
 _PART_OF_WORD = {word: PARTS[part] for part, words in _WORDS["parts"].items() for word in words}
+_PART_OF_NAME = _PART_OF_WORD | {
+    name: PARTS[part] for part, names in _WORDS["alone"].items() for name in names
+}
 _WHOSE, _WHAT = (frozenset(_WORDS["writing"][side]) for side in ("whose", "what"))
 _KNOWN = frozenset(_PART_OF_WORD) | _WHAT
 _IGNORED = frozenset(_WORDS["ignored"]["first-words"])
@@ -77,6 +80,7 @@ _INLINES = {
     **dict.fromkeys(["sup", "sub", "small"], cue("inline:small")),
     "cite": cue("inline:cite"),
 }
+INLINE_TAGS = frozenset(_INLINES)
 _NAMED_BLOCK = cue("block:named")
 _NAMED_PARENT = cue("parent:named")
 _NESTED_LIST = cue("list:nested")
@@ -122,13 +126,16 @@ def _name_parts(name: str) -> int:
     words = name.replace("_", "-").split("-")
     if not name.islower():
         words = " ".join(_NAME_WORD.findall(name)).lower().split()
+    if whole := _PART_OF_NAME.get("".join(words)):  # a member-signature is no forum signature
+        return whole
     if _KNOWN.isdisjoint(words) or words[0] in _IGNORED:
         return 0
     parts = 0
     for word in words:
         if word in _PART_OF_WORD:
             parts |= _PART_OF_WORD[word]
-    if not (parts & _TEMPLATE_PARTS or _WHOSE.isdisjoint(words) or _WHAT.isdisjoint(words[1:])):
+    owner = next((at for at, word in enumerate(words) if word in _WHOSE), len(words))
+    if not (parts & _TEMPLATE_PARTS or _WHAT.isdisjoint(words[owner + 1 :])):
         return PARTS["writing"] | parts & PARTS["comment"]
     return parts if parts == PARTS["article"] else parts & ~PARTS["article"]
 

@@ -20,6 +20,8 @@ _URL = cue("text:address")
 _DATED = cue("text:date")
 _COUNTED = cue("text:with-number")
 _HANDLE = cue("text:mention-or-tag")
+_IDENTIFIER = cue("text:identifier")
+_TICKET = cue("text:ticket-number")
 _LOWER_CASE = cue("text:lower-case")
 _ONE_WORD = cue("text:one-word")
 _FEW_WORDS = cue("text:few-words")
@@ -77,6 +79,8 @@ def text_cues(text: str) -> Cues:
     if not plain:
         if "." in text and _ADDRESS.match(lowered):
             return _URL
+        if " " not in text and ("_" in text or "(" in text or "::" in text):
+            return _IDENTIFIER
         if text[0] in "@#":
             return _HANDLE
         if text[0].isdigit() or text[-1].isdigit():
@@ -94,6 +98,8 @@ def text_cues(text: str) -> Cues:
 def _wordless_cues(text: str) -> Cues:
     if _DATE.search(text):
         return _DATED
+    if text[0] == "#" and text[1:].isdecimal():
+        return _TICKET
     return _NUMBER if any(map(str.isdigit, text)) else _SYMBOL
 
 

@@ -15,6 +15,7 @@ _FRAGMENT_ONLY = cue("url:fragment-only")
 _FRAGMENT = cue("url:fragment")
 _APP = cue("url:app-scheme")
 _ABSOLUTE = cue("url:absolute")
+_RELATIVE = cue("url:relative")
 _FRONT_PAGE = cue("url:front-page")
 _QUERY = cue("url:query")
 _CARRIES_URL = cue("url:carries-address")
@@ -76,6 +77,8 @@ def address_cues(address: str) -> Cues:
         cues = _host_cues[host]
     elif not (path or query):
         return EMPTY
+    elif path[:1] != "/" and not query:
+        cues = _RELATIVE
     if path := path.strip("/"):
         folder, _, name = path.rpartition("/")
         cues |= _folder_cues[folder[:_LONGEST_FOLDER]]
