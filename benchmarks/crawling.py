@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.harness import measure, peer
+from benchmarks.harness import Cost, measure, peer
 from dataset import terminal
 
 SITES = {
@@ -34,7 +34,7 @@ def nginx(root: object, folder: Path) -> Iterator[str]:
             server.terminate()
 
 
-def crawl(seed: str, pages: int, out: Path) -> tuple[float, float]:
+def crawl(seed: str, pages: int, out: Path) -> Cost:
     options = (f"seed={seed}", f"pages={pages}", f"out={out}", "force=1")
     arguments = [f"-a{option}" for option in options]
     return measure("-m", "scrapy", "crawl", "walker", *arguments, "-sDOWNLOAD_DELAY=0")
