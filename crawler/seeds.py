@@ -48,7 +48,11 @@ def _listed(path: str) -> list[str]:
     lines = html_to_unicode("text/plain; charset=utf-8", Path(path).read_bytes())[1].splitlines()
     # A comma or semicolon may be part of a URL, unless every line has one.
     filled = [line for line in lines if "://" in line]
-    marks = [mark for mark in ",;|" if all(mark in line for line in filled) and mark in lines[0]]
+    marks = [
+        mark
+        for mark in ",;|"
+        if all(mark in line for line in filled) and mark in "".join(lines[:1])
+    ]
     tabular = len(filled) > 1 or filled != lines[:1]
     seeds = []
     for line in map(str.strip, lines):

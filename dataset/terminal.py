@@ -1,6 +1,7 @@
 """What every command shares: option parsing, failures, tables and progress."""
 
 import argparse
+import io
 import json
 import os
 import re
@@ -36,6 +37,8 @@ def whole(text: str) -> int:
 
 def run(main: Callable[[], object]) -> None:
     """Run a command, ending what the user can mend with a message instead of a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         main()
         sys.stdout.flush()

@@ -11,8 +11,6 @@ from dataset.roles import parse_per_role
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_MOVERS_AMONG = 100  # times --top; further down, a trifle of rank is thousands of places
-
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("edges", metavar="EDGES", help="a graph, predictions or any edge list")
@@ -77,15 +75,15 @@ def _lists(table: "pa.Table", top: int) -> dict[str, list[dict[str, Any]]]:
     if "rank" not in table.column_names:
         return {"top_pages": best(table, "plain_rank", "ascending", "plain_rank", "plain_pagerank")}
     places = ("rank", "plain_rank")
-    leading = table.filter(
-        pc.less_equal(pc.min_element_wise(*map(table.column, places)), _MOVERS_AMONG * top)
-    )
-    risen, fallen = (leading.filter(side(leading["move"], 0)) for side in (pc.greater, pc.less))
+    # From 12th to 1st is a bigger move than from 2,000th to 1,000th.
+    gain = pc.divide(table["plain_rank"].cast("float64"), table["rank"])
+    moves = table.append_column("gain", gain)
+    risen, fallen = (moves.filter(side(gain, 1)) for side in (pc.greater, pc.less))
     menu_only = table.filter(table["navigation_only"])
     return {
         "top_pages": best(table, "rank", "ascending", *places, "pagerank", "authority"),
-        "biggest_risers": best(risen, "move", "descending", *places),
-        "biggest_fallers": best(fallen, "move", "ascending", *places),
+        "biggest_risers": best(risen, "gain", "descending", *places),
+        "biggest_fallers": best(fallen, "gain", "ascending", *places),
         "reached_only_by_navigation": best(menu_only, "plain_rank", "ascending", *places),
         "main_pages_by_navigation": best(
             table, "navigation_links", "descending", "navigation_links"

@@ -74,7 +74,7 @@ def _override(written: dict[str, Any], number: int, origin: str) -> Override:
         if rule.get("css"):
             LexborHTMLParser("").css(rule["css"])
         return Override(
-            f"user:{rule.get('name', number)}",
+            f"user:{rule.get('name') or number}",
             role,
             rule.get("css"),
             re.compile(rule.get("url", "")),

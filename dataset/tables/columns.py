@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import combinations
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -99,5 +100,6 @@ def clean_roles(column: pa.Array) -> pa.Array:
     """Our three roles in any case become themselves, others stay as written, blanks become null."""
     encoded = pc.dictionary_encode(column.cast(pa.string()))
     names = [name.strip() for name in encoded.dictionary.to_pylist()]
-    cleaned = [name.lower() if name.lower() in ROLES else name or None for name in names]
+    typed = {name: normalize("NFKC", name).lower().rstrip(".") for name in names}
+    cleaned = [typed[name] if typed[name] in ROLES else name or None for name in names]
     return pa.array(cleaned, pa.string()).take(encoded.indices)

@@ -149,7 +149,7 @@ class EdgeFile:
             column = pc.replace_substring(pc.utf8_trim_whitespace(column), ",", ".")
             column = pc.if_else(pc.equal(column, ""), None, column)
         try:
-            return column.cast(kind)
+            return (column.cast(pa.float64()) if name == "count" else column).cast(kind)  # or 3.0
         except pa.ArrowException as error:
             raise InputError(f"{self.path}, column {name}: {error}.") from None
 

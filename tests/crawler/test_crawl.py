@@ -104,6 +104,8 @@ def test_patterns_and_a_seed_list(serve, out, tmp_path):
     patterns = ["--include", "/docs/", "--exclude", "/old/"]
     run("crawler", "--seeds", seeds, "--out", out, "--delay", 0, *patterns, cwd=tmp_path)
     assert sorted(site.paths) == ["/docs/a", "/x", "/y"]
+    seeds.write_text("")
+    assert "lists no" in run("crawler", "--seeds", seeds, "--out", out, status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def read(tmp_path_factory):
         CLEAN.replace(",", ", "),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\n\n,,\n"),
-        CLEAN.replace("navigation", "Navigation ").replace("source,target", "Source,Target"),
+        CLEAN.replace("navigation", "Navigation. ").replace("source,target", "Source,Target"),
         "Links of my site,,\n\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.encode("utf-8-sig"),
@@ -79,6 +79,11 @@ def test_snap_lists_and_triples_with_other_roles(read):
 def test_screaming_frog_gives_its_hyperlinks(read, title, kind):
     text = f"{title}Type,Source,Destination,Anchor,Target\n{kind},/a,/b,Go,_blank\nImage,/a,/c,,\n"
     assert read(text) == [("/a", "/b", None)]
+
+
+def test_a_count_may_be_written_with_a_point(tmp_path):
+    (path := tmp_path / "edges.csv").write_text("source,target,count\na,b,3.0\n")
+    assert read_edges(path)["count"].to_pylist() == [3]
 
 
 def test_parquet_with_numbers_for_names(tmp_path):

@@ -29,6 +29,8 @@ COMMENT = '<div class="comment"><div class="comment-author">{}</div><p>Nice loaf
         (POST.format('<sup><a href="#cite_note-1">[1]</a></sup>'), "navigation"),
         ('<div class="tags"><a rel="tag" href="/tags/email">email</a></div>', "navigation"),
         ('<nav><a href="/contact">Contact us</a></nav>', "navigation"),
+        ('<h2>Close<a class="headerlink" href="#file.close">¶</a></h2>', "navigation"),
+        ('<p>It all began with <a href="/b">an old note</a> on rye.</p>', "suggestion"),
         ('<a href="#content">Skip to content</a>', "navigation"),
         ('<a rel="next" href="?page=2">Next</a>', "navigation"),
         ('<footer><a href="https://twitter.com/crumb">Twitter</a></footer>', "navigation"),

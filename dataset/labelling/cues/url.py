@@ -144,6 +144,7 @@ def hash_cues(address: str, fragment: str) -> Cues:
 @Memo
 def _fragment_cues(fragment: str) -> Cues:
     cues = _FRAGMENT
-    if words := fragment.encode().translate(_TO_LETTERS).decode().split():
+    words = fragment.encode().translate(_TO_LETTERS).decode().split()
+    if words and "." not in fragment:  # #file.close names a method
         cues |= _FRAGMENTS.get(words[0], 0) | _FRAGMENTS.get(words[-1], 0)
     return cues
