@@ -4,7 +4,7 @@ import codecs
 from dataclasses import dataclass
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_encoding, html_to_unicode
 
 from dataset.errors import InputError, PageRefused
@@ -47,7 +47,7 @@ def parse(html: str | bytes, url: str, content_type: str | None = None) -> Docum
         markup = html_to_unicode(content_type, html, url=source)[1].encode()
     if len(markup) > _PROBE_ABOVE:
         _probe_depth(markup)
-    tree = LexborHTMLParser(markup)
+    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
     anchors = tree.tags("a")
     if tree.tags("area"):

@@ -3,7 +3,9 @@
 import hashlib
 from functools import lru_cache
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
@@ -78,8 +80,6 @@ class Labeller:
         return [(link, self.weights.evidence(own)) for link, own in zip(links, cues, strict=True)]
 
     def _decide(self, links: list[Cues]) -> tuple[list[str], list[str], list[float], list[str]]:
-        if not links:
-            return [], [], [], []
         if len(self._verdicts) > _REMEMBERED:
             self._verdicts = {}
         known = self._verdicts
@@ -89,8 +89,8 @@ class Labeller:
             decided = zip(*self.weights.decide(new), place.regions(new), strict=True)
             known.update(zip(new, decided, strict=True))
             verdicts = list(map(known.get, links))
-        roles, rules, confidences, regions = map(list, zip(*verdicts, strict=True))
-        return roles, rules, confidences, regions
+        flat: list[Any] = list(chain.from_iterable(filter(None, verdicts)))
+        return flat[0::4], flat[1::4], flat[2::4], flat[3::4]
 
 
 @lru_cache(maxsize=4)

@@ -27,6 +27,7 @@ class TransE(Net):
 
     table_rate, dense_rate = 0.07, 0.02
     stand_ins_by_role: Tensor
+    _signs: Tensor
 
     def __init__(self, graph: Graph, settings: Settings) -> None:
         super().__init__(graph, settings)
@@ -35,6 +36,7 @@ class TransE(Net):
         rows = len(graph.names) + 2 * len(graph.roles)
         self.table = Table(torch.randn(rows, dim).mul_(0.3 / dim**0.5))
         self.register_buffer("stand_ins_by_role", torch.tensor(False))
+        self.register_buffer("_signs", torch.tensor([[1.0, -1.0]]), persistent=False)
         self.translations = nn.Parameter(normalize(torch.randn(len(graph.roles), dim)) / 2)
         self.study(graph)
 
@@ -72,7 +74,7 @@ class TransE(Net):
         settings = self.settings
         if self._corruption is None:
             self._corruption = Corruption(self._triples, settings.alpha or 1, settings.side)
-        size = settings.batch or int(np.clip(len(self._triples) / 8, 128, 4096))
+        size = settings.batch or int(np.clip(len(self._triples) / 4, 128, 4096))
         order = rng.permutation(len(self._triples))
         for block in np.array_split(order, len(order) // _BLOCK + 1):
             ends, roles = map(self.tensor, self._corruption.pairs(block, rng))
@@ -89,11 +91,12 @@ class TransE(Net):
     def _violations(self, ends: Tensor, roles: Tensor) -> Tensor:
         """For pairs of a true and a corrupted triple, f(true) + margin - f(corrupted)."""
         distances = self.distance(self._differences(ends.view(-1, 2)), roles.view(-1)).view(-1, 2)
-        return distances[:, 0] - distances[:, 1] + self.settings.margin
+        return distances @ self._signs[0] + self.settings.margin
 
     def _differences(self, ends: Tensor) -> Tensor:
-        signs = torch.tensor([1.0, -1.0], device=ends.device).repeat(len(ends), 1)
-        differences: Tensor = self.table(ends, signs)
+        if len(self._signs) < len(ends):
+            self._signs = self._signs[:1].repeat(len(ends), 1)
+        differences: Tensor = self.table(ends, self._signs[: len(ends)])
         return differences
 
     def after_step(self, rows: Tensor) -> None:
