@@ -1,5 +1,6 @@
 """PageRank and HITS with a weight per role, as networkx defines them, on sparse matrices."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,9 +86,13 @@ class Ranking:
             data = np.array(best, dtype=float)[roles.data]
             return csr_array((data, roles.indices, roles.indptr), (size, size))
 
-        columns = {"url": graph.names, **self._scores(weighted((1, 1, 1)), "plain_")}
+        kinds = {"": self.weights} if graph.roles else {}
+        kinds["plain_"] = (1, 1, 1)
+        columns = {"url": graph.names}
+        with ThreadPoolExecutor() as threads:  # SciPy's products release the interpreter
+            for scores in threads.map(self._scores, map(weighted, kinds.values()), kinds):
+                columns |= scores
         if graph.roles:
-            columns = {"url": graph.names} | self._scores(weighted(self.weights), "") | columns
             columns["move"] = columns["plain_rank"] - columns["rank"]
             for name, links in zip(ROLES, by_role, strict=True):
                 columns[f"{name}_links"] = np.bincount(links.indices, minlength=size)
