@@ -4,12 +4,19 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 PEERS = Path(__file__).parent.parent / ".venv-bench" / "bin" / "python"
+
+# A child's peak memory counts its parent's, so a small process stands between.
+_TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+sys.exit(status)
+"""
 
 
 class Cost(NamedTuple):
@@ -27,17 +34,11 @@ def reference_data() -> Path:
 
 def measure(*arguments: object, python: object = sys.executable) -> Cost:
     """Run Python with these arguments as a whole process, start-up included."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        command = [str(python), *map(str, arguments)]
-        process = subprocess.Popen(command, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            output.seek(0)
-            sys.exit(f"{' '.join(command)} failed:\n{output.read()[-2000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    command = [str(python), *map(str, arguments)]
+    done = subprocess.run([sys.executable, "-c", _TIMER, *command], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def peer(name: str, *arguments: object) -> Cost:

@@ -30,12 +30,19 @@ def to_networkx(edges: str | Path | pa.Table) -> "nx.DiGraph[str]":
     table = edges if isinstance(edges, pa.Table) else read_edges(edges)
     pairs = len(table.group_by(["source", "target"]).aggregate([]))
     graph = nx.DiGraph() if pairs == len(table) else nx.MultiDiGraph()
-    for batch in table.to_batches(1 << 16):
-        graph.add_edges_from(
-            (row.pop("source"), row.pop("target"), {k: v for k, v in row.items() if v is not None})
-            for row in batch.to_pylist()
-        )
+    columns = {name: _shared(table[name]) for name in table.column_names}
+    ends = columns.pop("source"), columns.pop("target")
+    graph.add_edges_from(
+        (source, target, {k: v for k, v in zip(columns, values, strict=True) if v is not None})
+        for source, target, *values in zip(*ends, *columns.values(), strict=True)
+    )
     return graph
+
+
+def _shared(column: pa.ChunkedArray) -> list[Any]:
+    """The values as Python objects, one object for each that is distinct."""
+    encoded = pc.dictionary_encode(column, "encode").combine_chunks()
+    return list(map(encoded.dictionary.to_pylist().__getitem__, encoded.indices.to_numpy()))
 
 
 def write_table(file: EdgeFile, path: Path) -> int:
