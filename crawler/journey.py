@@ -22,12 +22,22 @@ Arrival = tuple[Fetched, Visit]
 
 _FLUSH_SECONDS = 2.5
 _WORTH_SENDING = 12_000  # bytes; a smaller page is labelled faster than it is sent to a helper
-_WORTH_RETRYING = ("robots", "unreachable", "timeout", "certificate", "host-", "private-", "http-")
-_GONE = ("http-404", "http-410")
+_WORTH_RETRYING = (
+    "robots",
+    "unreachable",
+    "timeout",
+    "certificate",
+    "host-",
+    "private-",
+    "http-5",
+    "http-408",
+    "http-429",
+)
 _NOFOLLOW = (
     "The crawl ended early because {count:,} of its pages ask robots not to follow their links. "
     "If the site is yours, run again with --nofollow ignore (for scrapy, -a nofollow=ignore)."
 )
+_OFF_SITE = "it is on another site. To go there, give that address as the seed"
 _SCRIPTED = (
     "Pages here have scripts and almost no links, so the site probably builds its links in "
     "JavaScript. Record it with a browser-based archiver, and ingest the WARC or WACZ file."
@@ -131,7 +141,7 @@ class Journey:
 
     def _arrive(self, walker: Walker, fetched: Fetched, result: Visit) -> None:
         capture = fetched.capture
-        kept = capture if result.page is not None else capture._replace(body=b"")
+        kept = capture if result.page is not None or result.redirect else capture._replace(body=b"")
         self.pipeline.add(result, kept if self.options.keep and not capture.skipped else None)
         if (page := result.page) is not None:
             self._read(walker.page, page.nofollow, page.target, page.role, result.private)
@@ -163,6 +173,7 @@ class Journey:
     def _failed(self, page: int, result: Visit, why: str = "") -> None:
         if len(self._failures) < 1_000 * len(self._homes):  # only the seeds' are ever told
             answered = f"it answered HTTP {result.status}" if (result.status or 0) >= 300 else ""
+            why = why or _OFF_SITE * (result.skipped == "off-site")
             self._failures[page] = why or answered or f"it is {result.skipped}"
 
     def _flush(self) -> None:
@@ -171,7 +182,7 @@ class Journey:
 
     def _resume(self) -> None:
         """Learn again what the committed parts found. A passing failure is retried."""
-        frontier = self.frontier
+        frontier, homes = self.frontier, set(self._homes)
         for part in self.pipeline.parts:
             links = self.crawl.read_part("links", part, ["target", "role"]).to_pydict()
             start, recorded = 0, set()
@@ -183,7 +194,7 @@ class Journey:
                     self._read(page, row["nofollow"], targets, roles, row["private"])
                 elif row["redirect"]:
                     frontier.add_redirect(page, row["redirect"], bool(row["private"]))
-                elif reason in _GONE or not reason.startswith(_WORTH_RETRYING):
+                elif not reason.startswith(_WORTH_RETRYING) and page not in homes:
                     frontier.finish(page)
                     recorded.add(row["url"])
             # Pages that were not followed before may now be, and lead to new skips.

@@ -24,8 +24,8 @@ from dataset.tables.summary import summarise
 from dataset.urls import site_of
 
 WHAT_WORKS = (
-    "Crawl a site that you may crawl (-a seed=URL), walk an archive that you hold "
-    "(-a archive=FILE), or try `make demo`."
+    "Give the `seed` option a site that you may crawl, give `archive` a file that you hold, "
+    "or try `make demo`."
 )
 _NOTES_SHOWN = 10
 _HELPERS = 4
@@ -36,7 +36,7 @@ def manifest_for(
 ) -> Manifest:
     seeds = read_seeds(options).urls
     identity = {
-        "start": hashlib.sha256(
+        "seeds": hashlib.sha256(
             json.dumps([sorted(seeds), archive and archive.versions]).encode()
         ).hexdigest(),
         "scope": options.scope,

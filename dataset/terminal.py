@@ -45,9 +45,12 @@ def run(main: Callable[[], object]) -> None:
     except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (InputError, OSError) as error:
+    except InputError as error:
         sys.exit(f"error: {printable(str(error))}")
+    except OSError as error:
+        sys.exit(f"error: {printable(str(error))}\nCheck the path, its permissions and free space.")
     except KeyboardInterrupt:
+        note("Stopped. Run the same command again to finish.")
         sys.exit(130)
 
 

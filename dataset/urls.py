@@ -15,6 +15,21 @@ is_plain = re.compile(
 ).fullmatch
 """Whether a URL, or a path from the root, is already in standard form and needs no parsing."""
 
+NOISE = (
+    r"(?i);jsessionid=[^?/]*|/\(S\(\w+\)\)|"
+    r"&(utm_[a-z_]+|[fgd]b?clid|[gw]braid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs[a-z]+|"
+    r"hsctatracking|mkt_tok|ref_src|\w*sess(ion)?_?id|oscsid|zenid|cfid|cftoken)=[^&]*|"
+    r"&(session|sess|sid|ssid)=([0-9a-f-]{12}|[0-9a-z]{16})[^&]*|&s=[0-9a-f]{32}[^&]*"
+)
+"""Session ids and tracking parameters, in a URL whose "?" is written "?&". Valid in RE2 too."""
+
+
+def without_noise(url: str) -> str:
+    """One name for all the URLs that differ only in ``NOISE``."""
+    if "=" not in url and "(" not in url:
+        return url
+    return re.sub(NOISE, "", url.replace("?", "?&", 1)).replace("?&", "?", 1).removesuffix("?")
+
 
 def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
     """Return where a browser goes for ``href``, without fragment, or None if it is no URL."""

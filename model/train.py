@@ -99,7 +99,7 @@ def train_all(
 def print_scores(figures: dict[str, dict[str, Any]]) -> None:
     scored = {name: own["scores"] for name, own in figures.items() if "scores" in own}
     roles = list(
-        dict.fromkeys(role for own in scored.values() for role in own["random"]["classes"])
+        dict.fromkeys(role for own in scored.values() for role in own["random"]["confusion"])
     )
     roles = roles if len(roles) <= _ROLES_SHOWN else []
     rows: list[tuple[object, ...]] = []

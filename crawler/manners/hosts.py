@@ -12,6 +12,7 @@ LONGEST_WAIT = 600
 
 _REFUSALS = frozenset([401, 403, 418, 429, 451, 503])
 _RUN_OF_REFUSALS = 10
+_LINKS_OF_A_PAGE = 10  # an article may have a challenge's title, but a challenge has no menu
 _CHALLENGE_TITLE = re.compile(
     rb"<title>\s*(just a moment\.\.\.|attention required! \| cloudflare|ddos-guard|"
     rb"making sure you(&#39;|')re not a bot!|checking your browser[^<]{0,40}|human verification|"
@@ -62,7 +63,7 @@ class Host:
         if (
             headers.get("cf-mitigated") == "challenge"
             or "x-amzn-waf-action" in headers
-            or _CHALLENGE_TITLE.search(body, 0, 2048)
+            or (_CHALLENGE_TITLE.search(body, 0, 2048) and body.count(b"<a ") < _LINKS_OF_A_PAGE)
         ):
             self.stopped = f"it puts a challenge against bots before its pages (HTTP {status})"
             return False

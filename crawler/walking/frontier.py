@@ -7,10 +7,9 @@ from itertools import accumulate, compress
 from random import Random
 
 from crawler.walking.scope import Scope
-from crawler.walking.traps import without_session
 from dataset.roles import ROLES, PerRole
 from dataset.tables.visits import Visit
-from dataset.urls import WEB_SCHEMES, page_url
+from dataset.urls import WEB_SCHEMES, page_url, without_noise
 
 SEEN, WAITING, FETCHING, DONE = range(4)
 NOWHERE = 0
@@ -39,6 +38,7 @@ class Frontier:
         self._waiting: Counter[str] = Counter()
         self._waiting_in_all = 0
         self._hops: dict[int, int] = {}
+        self._seeds: set[int] = set()  # and what they redirect to
 
     def number(self, url: str) -> int:
         if number := self._numbers.get(url):
@@ -46,7 +46,7 @@ class Frontier:
         if len(self._numbers) - len(self.links) >= MAX_UNREAD:
             return NOWHERE
         clean = page_url(url) or url if "@" in url else url
-        name = without_session(clean)
+        name = without_noise(clean)
         if not (number := self._numbers.get(name)):
             number = self._numbers[name] = len(self.urls)
             self.urls.append(clean)
@@ -61,6 +61,7 @@ class Frontier:
         """The user chose a seed, so no rule of scope is put to it."""
         page = self.number(url)
         self.trusted.add(page)
+        self._seeds.add(page)
         if self.state[page] == SEEN:
             self._wait(page)
         self._pool(page, 0)
@@ -95,6 +96,8 @@ class Frontier:
             self.redirects[page] = target
         if private:
             self.trusted.add(target)
+        if page in self._seeds:
+            self._seeds.add(target)
         if self.state[target] == SEEN:
             self._hops[target] = hops
             if hops > _MOST_REDIRECTS:
@@ -146,7 +149,7 @@ class Frontier:
             url = self.urls[page]
             if not url.startswith(WEB_SCHEMES):
                 self.state[page] = DONE
-            elif reason := self.scope.refusal(url, self.urls[found_on]):
+            elif reason := self.scope.refusal(url, self.urls[found_on], page in self._seeds):
                 self._skip(page, reason)
             else:
                 self._wait(page)

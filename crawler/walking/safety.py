@@ -4,33 +4,42 @@ import re
 from urllib.parse import unquote
 
 _VERBS = (
-    "logout|logoff|signout|signoff|abmelden|deconnexion|delete|del|remove|destroy|trash|purge|"
-    "vote|upvote|downvote|unvote|unsubscribe|unfollow|unwatch|unlike|rollback|revert|deactivate|"
-    "addtocart|addtobasket|addtobag|addtowishlist|addcart|cartadd|basketadd|markread|checkout"
+    "delete|del|remove|destroy|trash|purge|vote|upvote|downvote|unvote|unsubscribe|unfollow|"
+    "unwatch|unlike|rollback|revert|deactivate|checkout"
 )
-# These also name things, so they count only on their own.
+# These also name things, so they count only where the path ends or an id follows.
 _WEAK_VERBS = (
     "like|follow|flag|subscribe|cancel|approve|ban|hide|dismiss|favorite|favourite|fave|reset|buy"
 )
-_JOINED = re.compile(
-    r"(log|sign)[-_ ]?(out|off)|add[-_ ]?(?:to|2)[-_ ]?(cart|basket|bag|wishlist)|"
-    r"(cart|basket)[-_/](add|update|clear|empty)|mark[-_](?:all[-_])?(?:as[-_])?read|remove[-_]from"
+_OBJECTS = "post|comment|item|user|account|up|down|all|topic|thread|entry|message|record|me"
+_BASKETS = "cart|basket|bag|wishlist|favorites|favourites|compare"
+
+_ALWAYS = re.compile(
+    r"(?:\w+[-_:]){0,2}(?:user)?(?:(?:log|sign)[-_ ]?(?:out|off)|abmelden|deconnexion)(?:[-_]\w+)?|"
+    rf"(?:add[-_ ]?(?:to|2)?|remove[-_ ]?from)[-_ ]?(?:{_BASKETS})(?:[-_]\w+)?|"
+    r"mark[-_]?(?:all[-_])?(?:as[-_])?read"
 )
-_NAME = re.compile(
-    rf"(?:{_VERBS})(?:[-_:][a-z0-9]+)?|[a-z0-9]+[-_:](?:{_VERBS})|{_WEAK_VERBS}|"
-    r"(?:delete|remove|vote|logout)(?:post|comment|item|user|account|up|down|all)|\w*:?userlogout"
+_BASKET_CHANGE = re.compile(
+    rf"(?:^|[/=])(?:{_BASKETS})(?:\.\w+)?[-_/?]?(?:add|update|change|clear|empty|remove)\b"
 )
-_WHOLE = re.compile(_VERBS)
-_SCRIPT = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|json)$")
+_COMMAND = re.compile(
+    rf"(?:{_VERBS})(?:[-_:]?(?:{_OBJECTS})|[-_:]\d+)?|(?:{_OBJECTS})[-_:]?(?:{_VERBS})"
+)
+_WITH_VERB = re.compile(rf"(?:{_VERBS})(?:[-_:][a-z0-9]+){{1,2}}|[a-z0-9]+[-_:](?:{_VERBS})")
+_WEAK = re.compile(_WEAK_VERBS)
+# A verb in a manual, or straight after one of the shelves, is the name of a page.
+_MANUALS = frozenset(["doc", "docs", "documentation", "manual", "reference", "library", "man"])
+_SHELVES = frozenset(["wiki", "tag", "tags", "tagged", "category", "topics", "dictionary"])
+_ENDING = re.compile(r"(\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|json|html?))?(;.*)?$")
 _COMMAND_KEYS = frozenset(
     ["action", "act", "a", "do", "op", "cmd", "mode", "task", "method", "route"]
 )
-_COMMANDS = re.compile(r"add|save|update|watch|clear|empty|edit|submit|confirm")
+_ORDERS = re.compile(r"add|save|update|watch|clear|empty|edit|submit|confirm")
 _TOKEN_KEYS = re.compile(
     r"_?(wp)?nonce|_?(csrf|xsrf)\w*|sesskey|sectok|authenticity_token|form_key"
 )
 _WORTH_A_LOOK = re.compile(
-    r"out|off|del|vote|cart|basket|bag|[?%]|" + f"{_VERBS}|{_WEAK_VERBS}|wish|read"
+    rf"out|off|abmelden|deconnexion|read|[?%]|{_BASKETS}|{_VERBS}|{_WEAK_VERBS}"
 )
 
 
@@ -39,35 +48,44 @@ def changes_state(url: str) -> bool:
     if not _WORTH_A_LOOK.search(rest.lower()):
         return False
     path, _, query = rest.partition("?")
-    if any(map(_is_verb, _words(path).split("/"))):
+    segments = [_ENDING.sub("", part) for part in _words(path).split("/") if part]
+    if _BASKET_CHANGE.search(_words(rest)) or _path_commands(segments, bool(query)):
         return True
     for parameter in re.split("[&;]", query):
         key, _, value = map(_words, parameter.partition("="))
         if _is_verb(key) or _TOKEN_KEYS.fullmatch(key):
             return True
         if key in _COMMAND_KEYS and (
-            _COMMANDS.fullmatch(value) or any(map(_is_verb, re.split("[/.]", value)))
+            _ORDERS.fullmatch(value) or any(map(_is_verb, re.split("[/.]", value)))
         ):
             return True
-        if value.endswith("logout") and key not in ("q", "search", "tag"):
+        if key not in ("q", "s", "search", "tag") and _ALWAYS.fullmatch(value):
             return True
     return False
 
 
+def _path_commands(segments: list[str], has_query: bool) -> bool:
+    has_id = has_query or any(map(str.isdecimal, segments))
+    for at, name in enumerate(segments):
+        if _ALWAYS.fullmatch(name):
+            return True
+        before, after = segments[:at], segments[at + 1 :]
+        if not has_id and (_MANUALS.intersection(before) or _SHELVES.intersection(before[-1:])):
+            continue
+        id_follows = after[0].isdecimal() if after else has_query
+        if (
+            _COMMAND.fullmatch(name)
+            or (id_follows and _WITH_VERB.fullmatch(name))
+            or ((id_follows or not after) and _WEAK.fullmatch(name))
+        ):
+            return True
+    return False
+
+
+def _is_verb(name: str) -> bool:
+    return any(pattern.fullmatch(name) for pattern in (_ALWAYS, _COMMAND, _WITH_VERB, _WEAK))
+
+
 def _words(text: str) -> str:
-    """Lower case, with camelCase cut into words and set phrases joined into one."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(text)).lower()
-    return _JOINED.sub(_joined, text)
-
-
-def _joined(found: re.Match[str]) -> str:
-    if found[1]:
-        return "logout"
-    return "addtocart" if found[3] or found[4] else "delete"
-
-
-def _is_verb(segment: str) -> bool:
-    name = _SCRIPT.sub("", segment.partition(";")[0])
-    if name.endswith((".html", ".htm")):  # a manual's sql-delete.html is only a page
-        return bool(_WHOLE.fullmatch(name.rpartition(".")[0]))
-    return bool(_NAME.fullmatch(name) or name.endswith("user-logout"))
+    """Lower case, with camelCase cut into words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(text)).lower()

@@ -24,13 +24,16 @@ class Scope:
     """What the archive holds, when walking one. No request is sent, and it has an end."""
     traps: Traps = field(default_factory=Traps)
 
-    def refusal(self, url: str, found_on: str) -> str | None:
-        """Why not to fetch a URL, if there is a reason. Ask once for each."""
+    def refusal(self, url: str, found_on: str, seed: bool = False) -> str | None:
+        """Why not to fetch a URL, if there is a reason. Ask once for each.
+
+        The patterns do not bind where a seed redirects to.
+        """
         if self.sites is not None and site_of(url) not in self.sites:
             return "off-site"
-        if self.include and not self.include.search(url):
+        if self.include and not seed and not self.include.search(url):
             return "not-included"
-        if self.exclude and self.exclude.search(url):
+        if self.exclude and not seed and self.exclude.search(url):
             return "excluded"
         if self.archived is not None:
             return None if url in self.archived else "not-in-archive"

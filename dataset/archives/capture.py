@@ -1,7 +1,10 @@
 """One HTTP response, live or archived, and what it contributes to a crawl."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
+
+from w3lib.html import get_meta_refresh
 
 from dataset.errors import PageRefused
 from dataset.labelling.document import forbids_following
@@ -10,6 +13,7 @@ from dataset.tables.visits import Visit
 from dataset.urls import page_url, resolve
 
 REDIRECTS = frozenset([301, 302, 303, 307, 308])
+_HEAD = 4_096  # bytes
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_STARTS = (b"<!doctype html", b"<html", b"<head", b"<body", b"<a ", b"<p", b"<div", b"<!--")
 
@@ -53,6 +57,16 @@ def visit(capture: Capture, labeller: Labeller) -> Visit:
         page = labeller.label(capture.body, url, capture.content_type)
     except PageRefused as refusal:
         return Visit(url, status, skipped=refusal.reason)
+    if not (page or page.nofollow) and (target := _refresh(capture)):
+        return Visit(url, status, target)
     if any(map(forbids_following, capture.robots)):
         page = replace(page, nofollow=True)
     return Visit(url, status, page=page)
+
+
+def _refresh(capture: Capture) -> str | None:
+    """Where a page without links sends a browser."""
+    with suppress(ValueError):
+        target = get_meta_refresh(capture.body[:_HEAD].decode("utf-8", "replace"), capture.url)[1]
+        return None if page_url(target or "") == capture.url else page_url(target or "")
+    return None

@@ -18,7 +18,7 @@ from dataset.archives.warc import REVISIT, Response, resolve_revisits
 from dataset.errors import InputError
 from dataset.labelling.labeller import Labeller
 from dataset.parallel import Spread, in_order
-from dataset.tables.crawl import Crawl, Manifest
+from dataset.tables.crawl import UNFINISHED, Crawl, Manifest
 from dataset.tables.visits import links_table, pages_table
 
 _PART_BYTES = 4 << 20
@@ -61,6 +61,7 @@ class Ingest:
         files = hashlib.sha256(json.dumps([inputs.versions, inputs.archives]).encode()).hexdigest()
         identity = {"files": files, "base": base, "labeller": self.labeller.fingerprint}
         with crawl.writing(Manifest("ingest", identity, archives=inputs.named), force=force):
+            crawl.put(UNFINISHED, b"An ingest is under way, or was interrupted.")
             done: dict[str, set[str]] = {}
             for part in crawl.parts():
                 done.setdefault(part.partition("-")[0], set()).add(part)
@@ -77,6 +78,7 @@ class Ingest:
                 advance(by_source)
             self._resolve(readings, inputs, done.get("revisits", set()))
             drop_repeats(crawl)
+            crawl.filesystem.delete_file(f"{crawl.root}/{UNFINISHED}")
         return [problem for reading in readings for problem in reading.problems]
 
     def source(

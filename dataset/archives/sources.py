@@ -42,11 +42,13 @@ class SavedPages:
     """Each file and its address, if that is known."""
 
     def read(self, complain: Complain) -> Iterator[Response]:
-        lost = []
+        lost, owners = [], dict[str, Path]()
         for path, url in self.files:
             capture = read_saved(path, url)
             if capture.skipped == NO_ADDRESS:
                 lost.append(path)
+            if (owner := owners.setdefault(capture.url, path)) != path:
+                complain(f"{path} has the address of {owner}, and is left out. Try --base URL.")
             yield Response(capture, ())
             if url and url.endswith("/index.html"):  # servers give it for the folder's address
                 yield Response(Capture(url.removesuffix("index.html"), 301, location=url), ())

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from dataset import terminal
@@ -27,6 +28,7 @@ def run(args: Namespace) -> None:
     from dataset.graphs.indexed import load_graph
     from dataset.outputs import claim_file, claim_folder
     from dataset.tables.edges import EdgeFile
+    from dataset.tables.writing import check_table_name
 
     file = EdgeFile(args.edges, args.columns, args.separator)
     ending = Path(args.out.name.lower().removesuffix(".gz")).suffix[1:]
@@ -37,13 +39,11 @@ def run(args: Namespace) -> None:
         with claim_folder(args.out, made_from, force=args.force):
             counts = export.write_triples(graph, args.out, form, args.seed)
     elif form in _XML or (form in _TABLES and form == ending):
+        if form in _TABLES:
+            check_table_name(args.out)
+        write = partial(export.write_xml, form=form) if form in _XML else export.write_table
         with claim_file(args.out, made_from, force=args.force) as draft:
-            xml = form in _XML
-            counts = {
-                "edges": export.write_xml(file, draft, form)
-                if xml
-                else export.write_table(file, draft)
-            }
+            counts = {"edges": write(file, draft)}
     else:
         raise InputError(
             f"--out must end in .{args.format or ', .'.join((*_TABLES, *_XML))}, or be a folder "

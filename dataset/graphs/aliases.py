@@ -1,21 +1,18 @@
-"""One name per page: tracking parameters and redirects merged away."""
+"""One name per page: session ids, tracking parameters and redirects merged away."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_TRACKING = (
-    r"(?i)&(utm_[a-z_]+|[fgd]b?clid|[gw]braid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs[a-z]+|"
-    r"hsctatracking|mkt_tok|ref_src|phpsessid|jsessionid)=[^&]*|&sid=[0-9a-f]{32}\b"
-)
+from dataset.urls import NOISE
 
 
 def untracked(urls: pa.Array) -> pa.Array:
-    tracked = pc.match_substring(urls, "?")
+    """``dataset.urls.without_noise``, for a column."""
+    tracked = pc.match_substring_regex(urls, "[?;(]")
     if not tracked.true_count:
         return urls
-    # With "?" written as "?&", every parameter starts the same way.
     queries = pc.replace_substring(urls.filter(tracked), "?", "?&", max_replacements=1)
-    queries = pc.replace_substring_regex(queries, _TRACKING, "")
+    queries = pc.replace_substring_regex(queries, NOISE, "")
     queries = pc.replace_substring_regex(queries, r"^([^?]*)(?:\?$|(\?)&)", r"\1\2")
     return pc.replace_with_mask(urls, tracked, queries)
 

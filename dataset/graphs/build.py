@@ -22,7 +22,7 @@ from dataset.graphs.sampling import SAMPLINGS, sample, starting_pages, trivial_n
 from dataset.graphs.topology import Edges, Topology, weak_components
 from dataset.outputs import atomic
 from dataset.roles import ROLES, PerRole
-from dataset.tables.crawl import FORMAT_VERSION, Crawl
+from dataset.tables.crawl import FORMAT_VERSION, UNFINISHED, Crawl
 from dataset.tables.edges import GRAPH
 from dataset.tables.labels import Labels, count_labels
 from dataset.tables.writing import Write, table_writer
@@ -49,6 +49,8 @@ class Recipe:
 def build(crawl: Crawl, out: Path, recipe: Recipe, corrections: Labels) -> Built:
     """The files appear together, once all are written."""
     manifest = crawl.manifest()
+    if crawl.get(UNFINISHED):
+        raise InputError(f"The ingest into {crawl.location} has not finished. Run it again first.")
     merger = Merger(crawl, corrections)
     made = {"format": FORMAT_VERSION, "crawl": manifest.identity, **asdict(recipe)}
     with ExitStack() as finishing:
@@ -88,7 +90,7 @@ def build(crawl: Crawl, out: Path, recipe: Recipe, corrections: Labels) -> Built
     dropped: dict[str, dict[str, int]] = {}
     for (reason, role), count in merger.dropped.items():
         dropped.setdefault(reason, dict.fromkeys(ROLES, 0))[role] = count
-    built = Built(figures, dropped, merger.corrected, notes, crawl.address, manifest.created)
+    built = Built(figures, dropped, merger.corrected, notes, crawl.address, crawl.version())
     (out / SUMMARY).write_text(json.dumps(asdict(built), indent=2))
     (out / "README.md").write_text(dataset_card(built, manifest, asdict(recipe)), "utf-8")
     return built

@@ -33,7 +33,7 @@ class Built:
     corrected: int
     notes: list[str]
     crawl: str
-    crawled: str
+    crawl_version: str
 
     @classmethod
     def read(cls, folder: Path) -> Self:

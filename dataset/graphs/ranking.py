@@ -62,7 +62,10 @@ class Ranking:
     def table(self, graph: Graph) -> pa.Table:
         """A row per page, best first. Without roles, only the plain columns."""
         if strange := [role for role in graph.roles if role not in ROLES]:
-            raise InputError(f"The role {strange[0]!r} is not one of {', '.join(ROLES)}.")
+            raise InputError(
+                f"The role {strange[0]!r} is not one of {', '.join(ROLES)}. If that column holds "
+                "something else, leave it out with --columns, as in source,target"
+            )
         # A pair counts once, however many rows repeat it; an unlabelled one counts as navigation.
         size = len(graph.names)
         codes = np.array([*map(ROLES.index, graph.roles), ROLES.index(NAVIGATION)], np.int8)

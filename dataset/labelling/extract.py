@@ -141,6 +141,8 @@ def _sentence_cues(node: LexborNode) -> Cues:
     before, after = node.prev, node.next
     while before is None is after and (parent := node.parent) and parent.tag in place.INLINE_TAGS:
         node, before, after = parent, parent.prev, parent.next  # as in <em><a>...</a></em>
+    if before is not None and before.text_content == " ":  # as in <b>See also:</b> <a>
+        before = before.prev
     cues = 0
     if before is not None and (words := before.text_content or _inline_text(before)):
         cues = _before_cues[words.rstrip()[-_CONTEXT:]]

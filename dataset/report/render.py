@@ -79,11 +79,13 @@ def _asset(name: str) -> str:
 def _graph_figures(crawl: Crawl, graphs: Path | None) -> dict[str, Any]:
     """From the given graphs, else from those beside the crawl, else from ones built for now."""
     if graphs:
+        if Built.read(graphs).crawl_version != crawl.version():
+            raise InputError(f"{graphs} is not built from this crawl as it is now. Build it again.")
         return _from_folder(graphs)
     if crawl.local:
         with suppress(InputError):
             beside = Built.read(folder := Path(crawl.root).with_name("graphs"))
-            if (beside.crawl, beside.crawled) == (crawl.address, crawl.manifest().created):
+            if (beside.crawl, beside.crawl_version) == (crawl.address, crawl.version()):
                 return _from_folder(folder)
     from dataset.graphs.build import NoEdges, Recipe, build
 

@@ -21,6 +21,7 @@ from dataset.errors import InputError
 from dataset.tables.visits import LINKS, PAGES
 
 FORMAT_VERSION = 1
+UNFINISHED = "inputs/unfinished"
 _MANIFEST = "crawl.json"
 _LOCK = ".lock"
 _PART_FOLDERS = ("links", "pages", "steps", "archive", "inputs")
@@ -75,6 +76,10 @@ class Crawl:
                 "`scrapy crawl walker -a seed=URL` or `python -m dataset ingest`."
             ) from None
 
+    def version(self) -> str:
+        """Changes when the crawl is replaced or extended."""
+        return f"{self.manifest().created}, {len(self.parts())} parts"
+
     def parts(self) -> list[str]:
         """The names of the committed parts, in order."""
         return [name.removesuffix(".parquet") for name in self.names("pages") if _is_part(name)]
@@ -124,9 +129,11 @@ class Crawl:
                 held = self.manifest()
                 identity = json.loads(json.dumps(manifest.identity))
                 if (held.command, held.identity) != (manifest.command, identity):
+                    keys = [key for key in identity if held.identity.get(key) != identity[key]]
                     raise InputError(
-                        f"{self.location} holds a crawl of other input or options. Choose another "
-                        "folder, or replace it with --force (for scrapy, -a force=1)."
+                        f"{self.location} holds a crawl that differs in: {', '.join(keys)}. Give "
+                        "the same as before to add to it, choose another folder, or replace it "
+                        "with --force (for scrapy, -a force=1)."
                     )
                 self._sweep()
             else:

@@ -17,6 +17,7 @@ from w3lib.encoding import html_encoding
 
 from dataset.errors import InputError
 from dataset.tables.crawl import locate
+from dataset.tables.writing import unguarded
 
 WHITESPACE = " "
 _SEPARATORS = ("\t", ",", ";", "|", WHITESPACE)
@@ -60,7 +61,7 @@ class Sheet:
             blank = pc.equal(pc.utf8_trim_whitespace(columns[0]), "")
             for column in columns[1:] if blank.true_count else ():
                 blank = pc.and_(blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
-            kept = [columns[index] for index in wanted]
+            kept = [unguarded(columns[index]) for index in wanted]
             if blank.true_count:
                 kept = [column.filter(pc.invert(blank)) for column in kept]
             yield [pc.utf8_trim(column, " ") for column in kept] if padded else kept

@@ -15,7 +15,6 @@ from dataset.tables.delimited import sniff
 from dataset.urls import page_url
 
 _NEEDED = ("source", "href", "role")
-_GUARDED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a cell from being a formula
 
 Labels = dict[str, dict[tuple[str, int], str]]
 """Roles by page, then by href and occurrence."""
@@ -60,7 +59,7 @@ def _rows(path: str) -> Iterator[tuple[str, tuple[str, int], str]]:
                 raise InputError(f"{where}: the occurrence {rest[0]!r} is not a whole number.")
             if not (url := page_url(source)):
                 raise InputError(f"{where}: the source is not an http or https URL.")
-            yield url, (_GUARDED.sub("", href), int(occurrence[1] or 0)), role
+            yield url, (href, int(occurrence[1] or 0)), role
 
 
 def count_labels(labels: Labels) -> int:

@@ -13,7 +13,7 @@ from dataset.errors import InputError
 
 Write = Callable[[pa.Table | pa.RecordBatch], None]
 
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_FORMULA = r"^('*(?:\s*[=+\-@]|[\t\r]))"
 _NUMBER = r"^[-+]?\d+(\.\d+)?$"
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
@@ -35,7 +35,7 @@ def table_writer(path: Path, schema: pa.Schema, *, bom: bool = False) -> Iterato
             yield writer.write
         return
     options = csv.WriteOptions(delimiter=_SEPARATORS[_text_suffix(path)], quoting_header="none")
-    with pa.output_stream(path) as stream:
+    with pa.output_stream(path, "gzip" if path.suffix.lower() == ".gz" else None) as stream:
         if bom:  # Excel needs one to read UTF-8
             stream.write("\ufeff".encode())
         with csv.CSVWriter(stream, schema, write_options=options) as writer:
@@ -53,3 +53,10 @@ def _inert(column: pa.Array) -> pa.Array:
         return column
     risky = pc.and_not(risky, pc.match_substring_regex(column, _NUMBER))
     return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
+
+
+def unguarded(column: pa.Array) -> pa.Array:
+    """Text as it was before ``_inert``, or the report, put an apostrophe before it."""
+    if not pc.starts_with(column, "'").true_count:
+        return column
+    return pc.replace_substring_regex(column, f"^'{_FORMULA[1:]}", r"\1")

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from crawler.demo import site as demo
-from tests.crawler.server import Answer
+from tests.crawler.server import Answer, redirect
 from tests.support import buttons, column, dataset, menu, prose, rows, run, start, write_warc
 
 LINK = ("source", "position", "href", "target", "text", "role", "rule", "confidence")
@@ -45,6 +45,25 @@ def test_the_demo_site_is_read_once_and_its_archive_gives_the_same_links(crawl, 
     assert "action" in column(out / "steps", "role")
     dataset("ingest", out / "archive", "--out", tmp_path / "again")
     assert sorted(rows(tmp_path / "again/links", *LINK)) == sorted(rows(out / "links", *LINK))
+
+
+def test_pages_for_members_do_not_end_a_resumed_crawl(serve, crawl):
+    def page(path):
+        number = int(path[2:])
+        return Answer(403) if path[1] == "u" else menu(f"/p{number + 1}", f"/u{number}")
+
+    site = serve({}, page)
+    for pages in (40, 60):
+        summary = crawl(f"{site.url}/p0", "--pages", pages, "--json").stdout
+        assert json.loads(summary)["pages"] == pages
+    assert len(site.paths) == len(set(site.paths))
+
+
+def test_a_seed_may_redirect_or_refresh_outside_the_patterns(serve, crawl):
+    refresh = '<meta http-equiv="refresh" content="0; url=/en/">'
+    site = serve({"/": redirect("/home"), "/home": refresh}, lambda path: menu("/docs/a", "/b"))
+    crawl(site.url, "--include", "/docs/")
+    assert site.paths == ["/", "/home", "/en/", "/docs/a"]
 
 
 def test_a_larger_budget_extends_a_crawl(serve, crawl, out):

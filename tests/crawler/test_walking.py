@@ -79,6 +79,8 @@ def next_month(url):
         (next_month, "trap-calendar", 15),
         (lambda url: [f"/cal?year={number_in(url) + 1}"], "trap-calendar", 15),
         (lambda url: [f"/w?title=A&oldid={number_in(url) + 1}"], "trap-history", 1),
+        (lambda url: [f"/a?sid={number_in(url) + 1}"], "trap-session", 4),
+        (lambda url: [f"/shop?colour=red&price={number_in(url) + 1}"], "trap-facets", 25),
         (lambda url: [f"/list?page={number_in(url) + 1}"], "trap-paging", 205),
         (
             lambda url: [f"/shop?{url.partition('?')[2]}&{key}=on" for key in "uvwxyz"],
@@ -93,6 +95,21 @@ def test_a_trap_cannot_eat_the_budget(links_of, reason, most):
     assert skips[reason]
 
 
+@pytest.mark.parametrize(
+    ("index", "each"),
+    [
+        ([f"/talk?session={n}" for n in range(30)], False),
+        ([f"/story?sid=story{n}" for n in range(30)], False),
+        ([f"/{year}/{month:02}/" for year in (2021, 2022, 2023) for month in range(1, 13)], True),
+        ([f"/shop/calendar/item-{n}" for n in range(40)], True),
+    ],
+)
+def test_lists_that_resemble_traps_are_read_whole(index, each):
+    seed = resolve(index[0], HOME) if each else HOME
+    fetched, _, skips = walk(lambda url: index, seed=seed)
+    assert (len(fetched), skips) == (len({seed, *(resolve(url, HOME) for url in index)}), {})
+
+
 def test_a_new_session_id_is_not_a_new_page():
     rng = Random(0)
     fetched, _, _ = walk(lambda url: [f"/{p}?sid={rng.getrandbits(128):032x}" for p in "ab"])
@@ -100,7 +117,16 @@ def test_a_new_session_id_is_not_a_new_page():
 
 
 @pytest.mark.parametrize(
-    "form", ["/view.php?id={}", "/index.php?title=Page{}", "/2020/05/{}/a-post/", "/?p={}"]
+    "form",
+    [
+        "/view.php?id={}",
+        "/index.php?title=Page{}",
+        "/2020/05/{}/a-post/",
+        "/?p={}",
+        "/?threads/a.{}/",
+        "/doc.php?lang=en&page=topic{}",
+        "/shop.php?cat=a&sku=A{}",
+    ],
 )
 def test_an_ordinary_site_is_no_trap(form):
     fetched, _, skips = walk(lambda url: [form.format(n) for n in range(number_in(url) + 30)], 400)
@@ -121,6 +147,15 @@ def test_an_ordinary_site_is_no_trap(form):
         "cart/add/9",
         "page?_wpnonce=abc",
         "%6cogout",
+        "wiki/Special:UserLogout",
+        "docs/5/delete",
+        "cart/change?line=1&quantity=0",
+        "cart?add=5",
+        "wishlist/add/5",
+        "vote_for_post?id=1",
+        "index.php?route=account/logout",
+        "delete-account",
+        "posts/7/like",
     ],
 )
 def test_urls_that_may_change_state(path):
@@ -134,6 +169,14 @@ def test_urls_that_may_change_state(path):
         "docs/sql-delete.html",
         "search?q=logout",
         "about",
+        "wiki/Vote",
+        "wiki/Del_Monte",
+        "docs/git-checkout",
+        "docs/payments/checkout/quickstart",
+        "questions/tagged/delete-file",
+        "2020/05/remove-duplicates/",
+        "products/trash-cans",
+        "buy/houses/london",
         "blog/why-we-vote-on-tuesdays",
     ],
 )

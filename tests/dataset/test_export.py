@@ -24,9 +24,10 @@ def test_no_cell_of_a_csv_is_a_formula(awkward, tmp_path):
     with out.open(encoding="utf-8-sig") as file:
         _, first, second = csv.reader(file)
     assert (first[3], second[1]) == ('\'=HYPERLINK("x")', "'@b")
+    assert read_edges(out).equals(read_edges(awkward))
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.tsv.gz", "out.parquet"])
+@pytest.mark.parametrize("name", ["out.csv", "out.TSV.GZ", "out.parquet"])
 def test_tables_read_back(demo_graphs, tmp_path, name):
     dataset("export", demo_graphs / "biased.parquet", "--out", tmp_path / name)
     assert read_edges(tmp_path / name).equals(read_edges(demo_graphs / "biased.parquet"))

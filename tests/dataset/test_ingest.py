@@ -1,4 +1,5 @@
 import gzip
+import sys
 import zipfile
 import zlib
 from random import Random
@@ -122,6 +123,18 @@ def test_workers_share_one_file_and_write_the_same_parts(tmp_path):
         parts.append({path.name: path.read_bytes() for path in out.glob("links/*")})
     assert len(parts[0]) > 2
     assert parts[0] == parts[1]
+
+
+def test_an_interrupted_ingest_is_finished_before_it_is_built(tmp_path, monkeypatch):
+    archive, crawl = write_warc(tmp_path / "a.warc", {URL: HTML}), tmp_path / "crawl"
+    with monkeypatch.context() as patch:
+        patch.setattr("dataset.archives.ingest.drop_repeats", lambda crawl: sys.exit(130))
+        with pytest.raises(SystemExit):
+            dataset("ingest", archive, "--out", crawl)
+    with pytest.raises(InputError, match="not finished"):
+        dataset("build", crawl, "--out", tmp_path / "graphs")
+    dataset("ingest", archive, "--out", crawl)
+    assert dataset("build", crawl, "--out", tmp_path / "graphs")["graphs"]["full"]["edges"] == 1
 
 
 def test_a_rerun_adds_nothing_and_other_input_is_refused(tmp_path):

@@ -31,6 +31,8 @@ COMMENT = '<div class="comment"><div class="comment-author">{}</div><p>Nice loaf
         ('<nav><a href="/contact">Contact us</a></nav>', "navigation"),
         ('<h2>Close<a class="headerlink" href="#file.close">¶</a></h2>', "navigation"),
         ('<p>It all began with <a href="/b">an old note</a> on rye.</p>', "suggestion"),
+        (POST.format('<a href="/wiki/Vote" title="Vote">vote</a>'), "suggestion"),
+        ('<article><p><b>Read also:</b> <a href="/2023/b">Ten loaves</a></p>', "suggestion"),
         ('<a href="#content">Skip to content</a>', "navigation"),
         ('<a rel="next" href="?page=2">Next</a>', "navigation"),
         ('<footer><a href="https://twitter.com/crumb">Twitter</a></footer>', "navigation"),

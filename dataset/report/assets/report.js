@@ -58,7 +58,7 @@ function choice(link) {
 }
 
 function download() {
-  const cell = (value) => `"${String(value).replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
+  const cell = (value) => `"${String(value).replace(/^(?='*\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
   const lines = [...corrections.values()].map((label) => Object.values(label).map(cell).join(","));
   const file = new Blob(["\ufeffsource,href,occurrence,text,role\n", lines.join("\n"), "\n"], { type: "text/csv" });
   element("a", { href: URL.createObjectURL(file), download: "corrections.csv" }).click();
