@@ -11,7 +11,7 @@ _VERBS = (
 _WEAK_VERBS = (
     "like|follow|flag|subscribe|cancel|approve|ban|hide|dismiss|favorite|favourite|fave|reset|buy"
 )
-_OBJECTS = "post|comment|item|user|account|up|down|all|topic|thread|entry|message|record|me"
+_OBJECTS = "post|comment|item|user|account|up|down|all|topic|thread|entry|message|record|me|confirm"
 _BASKETS = "cart|basket|bag|wishlist|favorites|favourites|compare"
 
 _ALWAYS = re.compile(

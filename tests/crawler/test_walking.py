@@ -155,6 +155,7 @@ def test_an_ordinary_site_is_no_trap(form):
         "vote_for_post?id=1",
         "index.php?route=account/logout",
         "delete-account",
+        "item/5/delete_confirm",
         "posts/7/like",
     ],
 )
