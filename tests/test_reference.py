@@ -61,7 +61,11 @@ def test_archives_of_many_writers_give_their_pages(reference, tmp_path):
             with pytest.raises(InputError, match="no markup"):
                 dataset(*command)
         else:
-            assert dataset(*command)["pages"] >= int(row["html_pages"] or 1), row["file"]
+            pages = dataset(*command)["pages"]
+            # A page that only refreshes to another is kept as a redirect.
+            visits = rows(tmp_path / "pages", "status", "redirect")
+            refreshes = sum(status == 200 and bool(redirect) for status, redirect in visits)
+            assert pages + refreshes >= int(row["html_pages"] or 1), row["file"]
 
 
 def recorded(path):
