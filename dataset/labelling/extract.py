@@ -42,7 +42,7 @@ def extract(document: Document) -> Found:
     places = place.Places()
     destinations = _Destinations(document)
     source, site_wide = document.url, destinations.site_wide.get
-    prose, in_menu = place.PROSE, place.IN_MENU
+    prose, in_menu, action_words = place.PROSE, place.IN_MENU, text.ACTION_WORDS
     for node in document.anchors:
         attributes = node.attributes
         href = attributes.get("href")
@@ -74,7 +74,9 @@ def extract(document: Document) -> Found:
             words = words[:MAX_TEXT]
             cues |= text.long_text_cues(words)
         else:
-            cues |= _text_cues[words]
+            cues |= (said := _text_cues[words])
+            if said & action_words:
+                cues |= url.title_cues(href, words)
 
         rel = ""
         if len(attributes) > 1:

@@ -16,6 +16,7 @@ _FRAGMENT = cue("url:fragment")
 _APP = cue("url:app-scheme")
 _ABSOLUTE = cue("url:absolute")
 _RELATIVE = cue("url:relative")
+_RELATIVE_FOLDER = cue("url:relative-folder")
 _FRONT_PAGE = cue("url:front-page")
 _QUERY = cue("url:query")
 _CARRIES_URL = cue("url:carries-address")
@@ -24,6 +25,9 @@ _OPERATION = cue("url:operation")
 _NAMESPACE = cue("url:wiki-namespace")
 _SLUG = cue("url:slug")
 _TRAILING_HASH = cue("url:trailing-hash")
+_EXPORT = cue("url:export-format")
+_SPELLS_TEXT = cue("url:spells-text")
+_MEMBER = cue("fragment:member")
 
 _WORDS = vocabulary("url")
 
@@ -53,6 +57,7 @@ _CHANGING = sum({_IN_QUERY[word] for word in (b"edit", b"login", b"add", b"print
 _OPERATION_PARAMETER = re.compile(
     r"(?:^|[&;])(?:(?:ve)?action|act|do|mode|op|cmd|task)=(?!view|show|display|history|search|list)"
 )
+_EXPORT_PARAMETER = re.compile(r"format=(?:csv|tsv|tab|txt|sql|xlsx?|pdf|zip|diff|ics)(?:$|&)")
 _WIKI_NAMESPACE = re.compile(r"(?:^|/)[A-Z%][\w%]+:[^_/]")
 _LONGEST_FOLDER = 200
 _LONGEST_NAME = 24  # characters; a longer last segment is a title's slug
@@ -78,7 +83,7 @@ def address_cues(address: str) -> Cues:
     elif not (path or query):
         return EMPTY
     elif path[:1] != "/" and not query:
-        cues = _RELATIVE
+        cues = _RELATIVE | _RELATIVE_FOLDER if path[-1] == "/" else _RELATIVE
     if path := path.strip("/"):
         folder, _, name = path.rpartition("/")
         cues |= _folder_cues[folder[:_LONGEST_FOLDER]]
@@ -92,6 +97,8 @@ def address_cues(address: str) -> Cues:
         cues |= _QUERY | _segment_cues(query, _IN_QUERY)
         if cues & _CHANGING and _OPERATION_PARAMETER.search(query):
             cues |= _OPERATION
+        if "format=" in query and _EXPORT_PARAMETER.search(query):
+            cues |= _EXPORT
         if "http" in query or "=%2" in query:
             cues |= _SHARES_URL if cues & _SHARING else _CARRIES_URL
     return cues
@@ -143,8 +150,17 @@ def hash_cues(address: str, fragment: str) -> Cues:
 
 @Memo
 def _fragment_cues(fragment: str) -> Cues:
-    cues = _FRAGMENT
-    words = fragment.encode().translate(_TO_LETTERS).decode().split()
-    if words and "." not in fragment:  # #file.close names a method
-        cues |= _FRAGMENTS.get(words[0], 0) | _FRAGMENTS.get(words[-1], 0)
-    return cues
+    if "." in fragment or "(" in fragment:  # #file.close names a method
+        return _FRAGMENT | _MEMBER
+    words = fragment.encode().translate(_TO_LETTERS).decode().split() or [""]
+    return _FRAGMENT | _FRAGMENTS.get(words[0], 0) | _FRAGMENTS.get(words[-1], 0)
+
+
+def title_cues(href: str, text: str) -> Cues:
+    """Software names a topic by a number and its title, as in ``/t/share-your-pots/4``."""
+    slug = text.encode().translate(_TO_WORDS).split()
+    if len(slug) < 2:
+        return 0
+    before, found, after = href.partition("?")[0].lower().encode().partition(b"-".join(slug))
+    numbered = after[1:2].isdigit() or (before[-2:-1].isdigit() and len(slug) > 2)
+    return _SPELLS_TEXT if found and numbered else 0
