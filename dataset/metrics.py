@@ -29,22 +29,19 @@ class Scores:
 
 def score(truth: ArrayLike, predicted: ArrayLike, roles: Sequence[str]) -> Scores:
     """Compare two non-empty arrays of indices into ``roles``."""
-    from sklearn.metrics import precision_recall_fscore_support  # slow to import
-
     count = len(roles)
     pairs = np.asarray(truth, dtype=np.int64) * count + np.asarray(predicted)
-    cells = np.bincount(pairs, minlength=count * count)
-    # One weighted sample per cell of the confusion matrix, however many edges there are.
-    columns = precision_recall_fscore_support(
-        *np.divmod(np.arange(count * count), count), sample_weight=cells, zero_division=0
-    )
+    matrix = np.bincount(pairs, minlength=count * count).reshape(count, count)
+    # Not scikit-learn's, whose import takes longer than training on a small graph.
+    tallies = np.column_stack([matrix.diagonal(), matrix.sum(axis=0), matrix.sum(axis=1)]).tolist()
     classes = {
-        role: ClassScore(100 * float(precision), 100 * float(recall), 100 * float(f1), int(size))
-        for role, precision, recall, f1, size in zip(roles, *columns, strict=True)
+        role: ClassScore(
+            100 * right / max(said, 1), 100 * right / size, 200 * right / (said + size), size
+        )
+        for role, (right, said, size) in zip(roles, tallies, strict=True)
         if size
     }
     present = classes.values()
-    matrix = cells.reshape(count, count)
     return Scores(
         classes,
         ClassScore(
