@@ -1,6 +1,8 @@
 """What every command shares: option parsing, failures, tables and progress."""
 
 import argparse
+import atexit
+import gc
 import io
 import json
 import os
@@ -39,6 +41,7 @@ def run(main: Callable[[], object]) -> None:
     """Run a command, ending what the user can mend with a message instead of a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # the last garbage collection takes half a second with torch loaded
     try:
         main()
         sys.stdout.flush()
