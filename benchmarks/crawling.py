@@ -15,7 +15,7 @@ SITES = {
     "Python docs": ("/usr/share/doc/python3.11/html", 400),
     "PostgreSQL docs": ("/usr/share/doc/postgresql-doc-15/html", 1_000),
 }
-PASSES = 3
+PASSES = 5
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from model.training.loop import Stage
 from model.training.team import Team
 
 LIBRARIES = ("torchkge", "pykeen")
+PASSES = 3
 
 
 def peer(*arguments: object):
@@ -50,10 +51,11 @@ def rates(folder: Path) -> None:
     ):
         for model in PAPER_MODELS:
             name = Settings(model).model_name
-            own, *others = (
-                our_rate(model, path),
-                *(peer("rate", one, name, path) for one in LIBRARIES),
-            )
+            passes = [
+                [our_rate(model, path), *(peer("rate", one, name, path) for one in LIBRARIES)]
+                for _ in range(PASSES)
+            ]
+            own, *others = map(max, zip(*passes, strict=True))
             rows.append(
                 (size, name, *(round(rate / 1000) for rate in (own, *others)), own / max(others))
             )

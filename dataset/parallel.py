@@ -1,5 +1,6 @@
 """Mapping a function over jobs, in this process or on all cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -37,6 +38,7 @@ def worker_pool(workers: int, *, fork: bool) -> Iterator[Executor]:
     """``fork`` starts workers at once, but network clients do not survive it."""
     context = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(workers, context, _serve_parent)
+    gc.freeze()  # a collection would touch, and so copy, all the memory that forks share
     try:
         pool.submit(int)  # fork now, before there are sockets and threads to inherit
         yield pool
@@ -44,6 +46,7 @@ def worker_pool(workers: int, *, fork: bool) -> Iterator[Executor]:
         raise InputError("A worker was killed. Run the same command again to resume.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 @contextmanager
