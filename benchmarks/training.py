@@ -53,7 +53,7 @@ def rates(folder: Path) -> None:
             name = Settings(model).model_name
             passes = [
                 [our_rate(model, path), *(peer("rate", one, name, path) for one in LIBRARIES)]
-                for _ in range(PASSES)
+                for _ in range(PASSES if path == small else 1)  # a short run is the noisier
             ]
             own, *others = map(max, zip(*passes, strict=True))
             rows.append(
