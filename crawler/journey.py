@@ -21,7 +21,7 @@ from dataset.tables.visits import Visit
 Arrival = tuple[Fetched, Visit]
 
 _FLUSH_SECONDS = 2.5
-_WORTH_SENDING = 12_000  # bytes; a smaller page is labelled faster than it is sent to a helper
+_WORTH_SENDING = 40_000  # bytes; a smaller page is labelled faster than it is sent to a helper
 _WORTH_RETRYING = (
     "robots",
     "unreachable",

@@ -22,6 +22,15 @@ _STAND_IN_EDGES = 20_000
 _BLOCK = 1 << 20  # triples whose negatives are drawn at once
 
 
+def _one_hot(by_role: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
+    """The vectors of the k roles present, and a (k, n) matrix that picks one for each edge.
+
+    With few roles, a product with that matrix is far quicker than gathering a vector per edge.
+    """
+    present = torch.bincount(roles).nonzero()
+    return by_role.index_select(0, present[:, 0]), (present == roles).to(by_role.dtype)
+
+
 class TransE(Net):
     """h + r - t, with page vectors of norm at most 1."""
 
@@ -45,7 +54,8 @@ class TransE(Net):
 
     def distance(self, differences: Tensor, roles: Tensor) -> Tensor:
         """For h - t of shape (n, dim) and n roles, the n distances."""
-        offsets = self.project(differences, roles) + self.translations.index_select(0, roles)
+        translations, chosen = _one_hot(self.translations, roles)
+        offsets = torch.addmm(self.project(differences, roles), chosen.T, translations)
         if self.settings.norm == "l1":
             return offsets.abs().sum(dim=1)
         lengths: Tensor = torch.linalg.vector_norm(offsets, dim=1)
@@ -152,9 +162,9 @@ class TransH(TransE):
         self.normals = nn.Parameter(normalize(torch.randn_like(self.translations)))
 
     def project(self, vectors: Tensor, roles: Tensor) -> Tensor:
-        normals = self.normals.index_select(0, roles)
-        along = (vectors @ self.normals.T).gather(1, roles[:, None])
-        return torch.addcmul(vectors, along, normals, value=-1)
+        normals, chosen = _one_hot(self.normals, roles)
+        along = (normals @ vectors.T) * chosen
+        return torch.addmm(vectors, along.T, normals, alpha=-1)
 
     def after_step(self, rows: Tensor) -> None:
         super().after_step(rows)
