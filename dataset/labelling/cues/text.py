@@ -34,7 +34,8 @@ _IS, _STARTS, _HAS = (
     for place in ("is", "starts", "has")
 )
 _TITLE_WITH_ACTION = cue("text:title-starts-action")
-ACTION_WORDS = sum(_IS[group] | _STARTS[group] | _HAS[group] for group in ("action", "offer"))
+ACTION_WORDS = sum(_STARTS[group] | _HAS[group] for group in ("action", "offer"))
+"""Action words among others. A text that is wholly a command is no title."""
 _LABEL_ACTION = cue("label:action")
 _LABEL_VERB = cue("label:verb")
 _LABEL_TOGGLE = cue("label:toggle")

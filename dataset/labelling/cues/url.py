@@ -159,8 +159,8 @@ def _fragment_cues(fragment: str) -> Cues:
 def title_cues(href: str, text: str) -> Cues:
     """Software names a topic by a number and its title, as in ``/t/share-your-pots/4``."""
     slug = text.encode().translate(_TO_WORDS).split()
-    if len(slug) < 2:
+    if len(slug) < 3:  # /edit-post/4 is a command
         return 0
     before, found, after = href.partition("?")[0].lower().encode().partition(b"-".join(slug))
-    numbered = after[1:2].isdigit() or (before[-2:-1].isdigit() and len(slug) > 2)
+    numbered = after[1:2].isdigit() or before[-2:-1].isdigit()
     return _SPELLS_TEXT if found and numbered else 0
