@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmarks.harness import figures, reference_data
 from benchmarks.reference import SETS, given_labels, refit, write_labels
-from dataset import terminal
+from dataset.common import console
 
 
 def held_out_scores(folder: Path, weights: Path | None) -> dict[str, Any]:
@@ -34,8 +34,8 @@ def main() -> None:
             sums = bands.setdefault(band, [0, 0.0, 0.0])
             for index, share in enumerate((1, tally["accuracy"], tally["confidence"])):
                 sums[index] += share * tally["links"]
-    terminal.print_table("Held out", ["labels", "macro F1", "accuracy", "F1 (links) by role"], rows)
-    terminal.print_table(
+    console.print_table("Held out", ["labels", "macro F1", "accuracy", "F1 (links) by role"], rows)
+    console.print_table(
         "By confidence",
         ["band", "links", "right %", "expected %"],
         [(band, n, right / n, sure / n) for band, (n, right, sure) in sorted(bands.items())],

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchmarks.generated import write_crawl, write_edges
 from benchmarks.harness import PEERS, Cost, figures, measure, peer, reference_data
-from dataset import terminal
-from dataset.archives.capture import is_page
-from dataset.archives.sources import find_inputs
-from dataset.archives.writing import to_warc
+from dataset.common import console
+from dataset.pages.capture import is_page
+from dataset.sources.inputs import find_inputs
+from dataset.storage.archive import to_warc
 
 PASSES = 2
 API = {
@@ -89,7 +89,7 @@ def cell(own: Cost, other: Cost | None) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         small, large = costs(Path(first), 1, 10_000), costs(Path(second), 10, 1_000_000)
-    terminal.print_table(
+    console.print_table(
         "Small: 335 pages or 10,000 links. Large: 3,350 pages or 1,000,000 links.",
         ["command", "small, s", "MB", "large, s", "MB"],
         [

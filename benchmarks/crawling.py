@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.harness import Cost, measure, peer
-from dataset import terminal
+from dataset.common import console
 
 SITES = {
     "Python docs": ("/usr/share/doc/python3.11/html", 400),
@@ -55,7 +55,7 @@ def main() -> None:
             ]
         own, *others = map(min, zip(*passes, strict=True))
         rows.append((name, pages, f"{own:.2f}", *(f"{s:.2f} ({s / own:.2f}×)" for s in others)))
-    terminal.print_table("Seconds", ["site", "pages", "linkroles", "CrawlSpider", "Crawlee"], rows)
+    console.print_table("Seconds", ["site", "pages", "linkroles", "CrawlSpider", "Crawlee"], rows)
 
 
 if __name__ == "__main__":

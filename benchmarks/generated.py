@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dataset.roles import ROLES
-from dataset.tables.crawl import Crawl, Manifest
-from dataset.tables.visits import LINKS, PAGES
+from dataset.storage.crawl import Crawl, Manifest
+from dataset.storage.links import LINKS
+from dataset.storage.pages import PAGES
 from dataset.tables.writing import table_writer
 
 LINKS_PER_PAGE = 100

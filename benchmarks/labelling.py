@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 
 from benchmarks.harness import reference_data
-from dataset import terminal
-from dataset.archives.capture import Capture, is_page
-from dataset.archives.sources import find_inputs
+from dataset.common import console
+from dataset.pages.capture import Capture, is_page
+from dataset.sources.inputs import find_inputs
 
 ARCHIVES = ("pages/stackexchange", "pages/web", "sites/pydocs")
 PASSES = 5
@@ -54,7 +54,7 @@ def main() -> None:
             ]
             own, peer = map(max, zip(*passes, strict=True))
             rows.append((name, own, peer, f"{own / peer:.2f}"))
-    terminal.print_table("Pages a second", ["pages", "linkroles", "LinkExtractor", "ratio"], rows)
+    console.print_table("Pages a second", ["pages", "linkroles", "LinkExtractor", "ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -13,10 +13,11 @@ from sklearn.preprocessing import OrdinalEncoder
 
 from benchmarks.harness import built, figures, reference_data
 from benchmarks.reference import SETS, held_out
-from dataset import read_edges, terminal
+from dataset import read_edges
+from dataset.common import console
 from dataset.graphs.aliases import Aliases
 from dataset.graphs.indexed import UNLABELLED
-from dataset.tables.crawl import Crawl
+from dataset.storage.crawl import Crawl
 from dataset.tables.edges import EdgeFile
 from dataset.tables.labels import match_links, read_labels
 from model.evaluation.splits import folds
@@ -78,7 +79,7 @@ def cross_validation(folder: Path) -> None:
     rows.append(("gradient boosting", *(boosting(fixed(graph)) for graph in GRAPHS)))
     for option in ("--by-source", "--shuffle-roles"):
         rows.append((f"composed {option}", *(evaluate(fixed(graph), option) for graph in GRAPHS)))
-    terminal.print_table("Macro F1, 5 folds", ["method", *GRAPHS], rows)
+    console.print_table("Macro F1, 5 folds", ["method", *GRAPHS], rows)
 
 
 def two_files(folder: Path) -> None:
@@ -91,7 +92,7 @@ def two_files(folder: Path) -> None:
         return float(np.mean(scores))
 
     rows = [(name, *(mean_f1(g, METHODS[name]) for g in GRAPHS)) for name in list(METHODS)[2:]]
-    terminal.print_table("The same folds, by train and predict", ["method", *GRAPHS], rows)
+    console.print_table("The same folds, by train and predict", ["method", *GRAPHS], rows)
 
 
 def few_labels(folder: Path) -> None:
@@ -103,7 +104,7 @@ def few_labels(folder: Path) -> None:
         return macro_f1(test["role"].to_pylist(), train_and_predict(train, test, folder))
 
     rows = [(f"{s:.0%}", *(f1(graph, s) for graph in GRAPHS)) for s in (0.01, 0.05, 0.2, 0.8)]
-    terminal.print_table("Macro F1 of the unlabelled edges", ["labelled", *GRAPHS], rows)
+    console.print_table("Macro F1 of the unlabelled edges", ["labelled", *GRAPHS], rows)
 
 
 def other_graphs(folder: Path) -> None:
@@ -112,7 +113,7 @@ def other_graphs(folder: Path) -> None:
         graph = built(reference_data() / f"{name}.warc.gz", folder)[1] / "full.parquet"
         paper, own = evaluate(graph, "--model", "transh"), evaluate(graph)
         rows.append((name, paper, own, f"{(100 - own) / (100 - paper):.2f}"))
-    terminal.print_table("Macro F1, 5 folds", ["graph", "TransH", "composed", "error ratio"], rows)
+    console.print_table("Macro F1, 5 folds", ["graph", "TransH", "composed", "error ratio"], rows)
 
 
 def other_sites(folder: Path) -> None:
@@ -140,7 +141,7 @@ def other_sites(folder: Path) -> None:
             scores.append(macro_f1([r for _, r in scored], [role_of[pair] for pair, _ in scored]))
         rows.append((name, len(scored), *scores))
     header = ["labels", "links", "TransH", "composed", "heuristics, with the markup"]
-    terminal.print_table("Macro F1 on sites unseen in training", header, rows)
+    console.print_table("Macro F1 on sites unseen in training", header, rows)
 
 
 def _pair_labels(crawl: Crawl, name: str) -> list[tuple[tuple[str, str], str]]:

@@ -14,9 +14,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.harness import measure, reference_data
 from dataset import label_page
-from dataset.archives.capture import Capture, is_page
-from dataset.archives.sources import find_inputs
-from dataset.archives.writing import to_warc
+from dataset.pages.capture import Capture, is_page
+from dataset.sources.inputs import find_inputs
+from dataset.storage.archive import to_warc
 from dataset.tables.labels import occurrences, read_labels
 from dataset.urls import site_of
 

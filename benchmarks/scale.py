@@ -7,7 +7,7 @@ from random import Random
 from benchmarks.crawling import crawl, nginx
 from benchmarks.generated import LINKS_PER_PAGE, write_crawl, write_edges
 from benchmarks.harness import Cost, measure
-from dataset import terminal
+from dataset.common import console
 
 
 def crawling(folder: Path, pages: int) -> Cost:
@@ -51,9 +51,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
             tenth, whole = job(Path(first), size // 10), job(Path(second), size)
         rows.append((name, size, *tenth, *whole, whole.seconds / tenth.seconds))
-        terminal.note(str(rows[-1]))
+        console.note(str(rows[-1]))
     header = ["job", "size", "a tenth, s", "MB", "the whole, s", "MB", "growth in time"]
-    terminal.print_table("Generated inputs", header, rows)
+    console.print_table("Generated inputs", header, rows)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ import torch
 
 from benchmarks.generated import write_edges
 from benchmarks.harness import PEERS, figures, reference_data
-from dataset import read_edges, terminal
+from dataset import read_edges
+from dataset.common import console
 from dataset.graphs.indexed import load_graph
 from dataset.tables.edges import EdgeFile
 from model import load_run
-from model.nets.catalogue import make_net
+from model.models.catalogue import make_net
 from model.settings import PAPER_MODELS, Settings
 from model.training.loop import Stage
 from model.training.team import Team
@@ -60,7 +61,7 @@ def rates(folder: Path) -> None:
                 (size, name, *(round(rate / 1000) for rate in (own, *others)), own / max(others))
             )
     header = ["edges", "model", "linkroles", "TorchKGE", "PyKEEN", "ratio"]
-    terminal.print_table("Thousands of triples a second", header, rows)
+    console.print_table("Thousands of triples a second", header, rows)
 
 
 def time_to_f1(folder: Path) -> None:
@@ -76,7 +77,7 @@ def time_to_f1(folder: Path) -> None:
             best = peer("reach", library, path, goal)["best"]
             rows.append((name, library, time.perf_counter() - start, best))
     title = "TransH, whole process; a peer stops at our F1 or after 200 epochs"
-    terminal.print_table(title, ["graph", "trainer", "seconds", "macro F1"], rows)
+    console.print_table(title, ["graph", "trainer", "seconds", "macro F1"], rows)
 
 
 def knowledge_graphs(folder: Path) -> None:
@@ -91,7 +92,7 @@ def knowledge_graphs(folder: Path) -> None:
             accuracies.append(100 * pc.mean(pc.equal(roles, test["role"])).as_py())
         rows.append((name, *accuracies, peer("relations", source)["best"]))
     header = ["graph", "TransH", "TransR", "composed", "PyKEEN TransH, best epoch"]
-    terminal.print_table("Relation prediction, % of test triples right", header, rows)
+    console.print_table("Relation prediction, % of test triples right", header, rows)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ import sys
 
 from crawler import settings as defaults
 from crawler.options import OPTIONS, Options
-from dataset import terminal
+from dataset.common import console
 
 
 def main() -> None:
-    parser = terminal.Parser(
+    parser = console.Parser(
         prog="python -m crawler", description="Walk a site at random and label its links."
     )
     for name, option in OPTIONS.items():
@@ -56,4 +56,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    terminal.run(main)
+    console.run(main)

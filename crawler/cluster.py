@@ -10,12 +10,12 @@ from crawler.options import Options
 from crawler.seeds import written_seeds
 from crawler.session import conclude, crawl_with, manifest_for
 from crawler.spiders.walker import WalkerSpider
-from dataset import terminal
-from dataset.archives.repeats import drop_repeats
-from dataset.cluster import on_ray
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.cluster import on_ray
+from dataset.common.errors import InputError
 from dataset.labelling.labeller import Labeller
-from dataset.tables.crawl import Crawl
+from dataset.storage.crawl import Crawl
+from dataset.storage.repeats import drop_repeats
 from dataset.urls import page_url, site_of
 
 
@@ -64,7 +64,7 @@ def crawl_on_ray(address: str, options: Options, settings: Settings) -> None:
     with (
         crawl.writing(manifest, force=options.force),
         on_ray(address, num_cpus=share, max_calls=1) as spread,
-        terminal.progress("Crawling sites", len(sites)) as show,
+        console.progress("Crawling sites", len(sites)) as show,
     ):
         for done, lines in enumerate(spread(task, sites.items()), 1):
             advice += lines

@@ -7,11 +7,11 @@ from typing import NamedTuple, Protocol
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler.manners.handler import header, hosts_of
-from crawler.manners.refusal import refusal_for
-from dataset import terminal
-from dataset.archives.capture import Capture, is_page
-from dataset.archives.sources import Inputs
+from crawler.middlewares.handler import header, hosts_of
+from crawler.middlewares.refusal import refusal_for
+from dataset.common import console
+from dataset.pages.capture import Capture, is_page
+from dataset.sources.inputs import Inputs
 from dataset.urls import origin_of
 
 
@@ -66,7 +66,7 @@ class Replay:
         self._held: dict[str, tuple[Capture, int, int]] = {}
         self._problems: list[str] = []
         self.pages: dict[str, None] = {}
-        with terminal.progress("Reading the archive") as show:
+        with console.progress("Reading the archive") as show:
             for capture in inputs.captures(self._problems.append):
                 if capture.url in self.pages or (
                     capture.url in self._held and not is_page(capture)

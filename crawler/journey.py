@@ -9,14 +9,14 @@ from random import Random
 
 from crawler.fetching import Fetched, Fetcher
 from crawler.options import Options
-from crawler.pipeline import Pipeline
-from crawler.walking.frontier import Frontier
-from crawler.walking.scope import Scope
-from crawler.walking.walkers import Walker, Walkers
-from dataset.archives.capture import visit
+from crawler.pipelines import Pipeline
+from crawler.walk.frontier import Frontier
+from crawler.walk.scope import Scope
+from crawler.walk.walkers import Walker, Walkers
 from dataset.labelling.labeller import Labeller
-from dataset.tables.crawl import Crawl
-from dataset.tables.visits import Visit
+from dataset.pages.visits import Visit
+from dataset.storage.crawl import Crawl
+from dataset.visit import visit
 
 Arrival = tuple[Fetched, Visit]
 

@@ -10,7 +10,7 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 from scrapy.utils.misc import arg_to_iter
 from scrapy.utils.url import url_has_any_extension, url_is_from_any_domain
 
-from dataset.errors import InputError, PageRefused
+from dataset.common.errors import InputError, PageRefused
 from dataset.labelling.labeller import Labeller
 from dataset.roles import NAVIGATION, ROLES, SUGGESTION
 from dataset.urls import WEB_SCHEMES

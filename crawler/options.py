@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple, Self
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.roles import parse_per_role
 from dataset.walk import WalkPolicy
 

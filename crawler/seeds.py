@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 from w3lib.http import basic_auth_header
 
 from crawler.options import DEFAULT_SEED, Options
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.urls import origin_of, page_url
 
 _QUOTED_OR_BARE = re.compile(r'(?i)"(https?://[^"]+)"|(?:^|[\s,;|])(https?://\S+)')

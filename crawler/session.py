@@ -13,14 +13,14 @@ from crawler.fetching import Fetcher, Network, Replay
 from crawler.journey import Journey, Plan
 from crawler.options import Options
 from crawler.seeds import read_seeds
-from crawler.walking.scope import Scope
-from dataset import parallel, terminal
-from dataset.archives.repeats import drop_repeats
-from dataset.archives.sources import Inputs, find_inputs
-from dataset.errors import InputError
+from crawler.walk.scope import Scope
+from dataset.common import console, parallel
+from dataset.common.errors import InputError
 from dataset.labelling.labeller import Labeller
-from dataset.tables.crawl import Crawl, Manifest
-from dataset.tables.summary import summarise
+from dataset.sources.inputs import Inputs, find_inputs
+from dataset.storage.crawl import Crawl, Manifest
+from dataset.storage.repeats import drop_repeats
+from dataset.storage.summary import summarise
 from dataset.urls import site_of
 
 WHAT_WORKS = (
@@ -78,8 +78,8 @@ async def crawl_with(
         plan = Plan(options, homes, scope, labeller, concurrency, helpers, prefix)
         journey = Journey(plan, crawl, fetcher)
         if journey.pages:
-            terminal.note(f"Resuming after {journey.pages:,} pages.")
-        await journey.run(stack.enter_context(terminal.progress("Crawling", options.pages)))
+            console.note(f"Resuming after {journey.pages:,} pages.")
+        await journey.run(stack.enter_context(console.progress("Crawling", options.pages)))
         if journey.resumed and not prefix:
             drop_repeats(crawl)
     return journey.advice()
@@ -97,11 +97,11 @@ def conclude(options: Options, advice: list[str]) -> None:
     if not summary.pages:
         raise InputError(f"{advice[0] if advice else 'No seed gave a page.'}\n{WHAT_WORKS}")
     for line in advice[:_NOTES_SHOWN]:
-        terminal.note(f"warning: {line}")
+        console.note(f"warning: {line}")
     if advice[_NOTES_SHOWN:]:
-        terminal.note(f"warning: {len(advice) - _NOTES_SHOWN:,} more; pages/ has every reason.")
+        console.note(f"warning: {len(advice) - _NOTES_SHOWN:,} more; pages/ has every reason.")
     if options.json:
-        terminal.print_json(asdict(summary) | {"warnings": advice})
+        console.print_json(asdict(summary) | {"warnings": advice})
         return
     summary.print()
     where = "" if options.out == "data/crawl" else f" CRAWL={shlex.quote(options.out)}"

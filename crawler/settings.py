@@ -38,8 +38,8 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.memusage.MemoryUsage": 0,
 }
 DOWNLOADER_MIDDLEWARES_BASE = {
-    "crawler.manners.addresses.AddressMiddleware": 50,
-    "crawler.manners.robots.RobotsMiddleware": 100,
+    "crawler.middlewares.addresses.AddressMiddleware": 50,
+    "crawler.middlewares.robots.RobotsMiddleware": 100,
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
@@ -47,7 +47,9 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
 }
-DOWNLOAD_HANDLERS_BASE = dict.fromkeys(["http", "https"], "crawler.manners.handler.PoliteHandler")
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(
+    ["http", "https"], "crawler.middlewares.handler.PoliteHandler"
+)
 
 LOG_LEVEL = "ERROR"
 LOG_VERSIONS: list[str] = []

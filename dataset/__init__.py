@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dataset.errors import InputError
+    from dataset.common.errors import InputError
     from dataset.graphs.export import to_networkx
     from dataset.labelling.labeller import Labeller, label_page
     from dataset.tables.edges import read_edges
@@ -13,7 +13,7 @@ __all__ = ["InputError", "Labeller", "label_page", "read_edges", "to_networkx"]
 
 # Loaded on first use, so that each command imports only what it needs.
 _HOMES = {
-    "InputError": "errors",
+    "InputError": "common.errors",
     "Labeller": "labelling.labeller",
     "label_page": "labelling.labeller",
     "read_edges": "tables.edges",

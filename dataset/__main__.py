@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-from dataset import terminal
+from dataset.common import console
 
 COMMANDS = {
     "ingest": "label the links of web archives or saved pages",
@@ -18,7 +18,7 @@ COMMANDS = {
 
 
 def main(arguments: list[str]) -> None:
-    parser = terminal.Parser(prog="python -m dataset")
+    parser = console.Parser(prog="python -m dataset")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         subparser = commands.add_parser(name, help=purpose, description=purpose)
@@ -31,4 +31,4 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    terminal.run(lambda: main(sys.argv[1:]))
+    console.run(lambda: main(sys.argv[1:]))

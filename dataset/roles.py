@@ -2,7 +2,7 @@
 
 import math
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 
 NAVIGATION = "navigation"
 SUGGESTION = "suggestion"

@@ -3,13 +3,13 @@
 from dataclasses import asdict
 from itertools import count
 
-from dataset import terminal
 from dataset.commands import options
+from dataset.common import console
 from model import settings
 
 
 def main() -> None:
-    parser = terminal.Parser(
+    parser = console.Parser(
         prog="python -m model.evaluate", description="Cross-validate a model beside the baselines."
     )
     parser.add_argument("graph", nargs="?", default="data/graphs/full.parquet", metavar="GRAPH")
@@ -34,7 +34,7 @@ def main() -> None:
     task = Task.load(EdgeFile(args.graph, args.columns, args.separator))
     task = task.shuffled(chosen.seed) if args.shuffle_roles else task
     tests = list(folds(task.graph, args.folds, chosen.seed, args.by_source))
-    with terminal.progress("Folds", len(tests)) as show:
+    with console.progress("Folds", len(tests)) as show:
         done = count(1)
         found = cross_validate(task, tests, chosen, trainer, lambda: show(next(done), ""))
     title = chosen.title if chosen.model != "composed" else found.settings[0].title
@@ -43,7 +43,7 @@ def main() -> None:
     if args.json:
         figures = {"model": title, "folds": len(tests), "unseen": found.unseen, "alphas": alphas}
         others = {name: asdict(outcome) for name, outcome in baselines.items()}
-        terminal.print_json(figures | asdict(found.outcome) | {"baselines": others})
+        console.print_json(figures | asdict(found.outcome) | {"baselines": others})
         return
     rows = [
         (
@@ -55,7 +55,7 @@ def main() -> None:
         for method, outcome in ({title: found.outcome} | baselines).items()
         for role, one in [("macro", outcome.macro), *outcome.classes.items()]
     ]
-    terminal.print_table(
+    console.print_table(
         f"Mean and standard deviation over {len(tests)} folds, against the graph's own roles",
         ["method", "role", "precision", "recall", "F1", "edges"],
         rows,
@@ -66,4 +66,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    terminal.run(main)
+    console.run(main)

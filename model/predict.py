@@ -4,13 +4,13 @@ import shlex
 from collections import Counter
 from pathlib import Path
 
-from dataset import terminal
 from dataset.commands import options
+from dataset.common import console
 from model import load_run, settings
 
 
 def main() -> None:
-    parser = terminal.Parser(
+    parser = console.Parser(
         prog="python -m model.predict", description="Give a role to every row of an edge list."
     )
     parser.add_argument("run", type=Path, metavar="RUN")
@@ -24,7 +24,7 @@ def main() -> None:
 
     import pyarrow.compute as pc
 
-    from dataset.outputs import claim_file
+    from dataset.common.outputs import claim_file
     from dataset.tables.edges import ENDS, EdgeFile
     from dataset.tables.writing import check_table_name, table_writer
 
@@ -35,7 +35,7 @@ def main() -> None:
     made_from = ["predict", str(args.run.resolve()), file.identity()]
     with claim_file(args.out, made_from, force=args.force) as draft:
         run = load_run(args.run, args.device)
-        with table_writer(draft, run.schema) as write, terminal.progress("Predicting") as show:
+        with table_writer(draft, run.schema) as write, console.progress("Predicting") as show:
             for batch in run.stream(lambda: file.scan(ENDS)):
                 write(batch)
                 roles.update(
@@ -44,9 +44,9 @@ def main() -> None:
                 unseen += pc.or_(batch["source_unseen"], batch["target_unseen"]).true_count
                 show(roles.total(), "edges")
     if args.json:
-        terminal.print_json({"edges": roles.total(), "unseen": unseen, "roles": dict(roles)})
+        console.print_json({"edges": roles.total(), "unseen": unseen, "roles": dict(roles)})
         return
-    terminal.print_table(
+    console.print_table(
         f"{roles.total():,} edges, {unseen:,} with a page unseen in training",
         ["role", "edges", "%"],
         [(role, roles[role], 100 * roles[role] / roles.total()) for role in run.roles],
@@ -55,4 +55,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    terminal.run(main)
+    console.run(main)

@@ -3,8 +3,8 @@
 from itertools import count
 from pathlib import Path
 
-from dataset import terminal
 from dataset.commands import options
+from dataset.common import console
 from model import settings
 from model.evaluation.paper import SAMPLED, counterpart
 
@@ -30,7 +30,7 @@ def graph_files(names: list[str]) -> dict[str, Path]:
 
 
 def main() -> None:
-    parser = terminal.Parser(
+    parser = console.Parser(
         prog="python -m model.reproduce", description="Run all the paper's experiments."
     )
     parser.add_argument("graphs", nargs="*", default=["data/graphs"], metavar="GRAPH")
@@ -43,7 +43,7 @@ def main() -> None:
     args = parser.parse_args()
     base = settings.Settings.from_arguments(args)
 
-    from dataset.outputs import claim_folder
+    from dataset.common.outputs import claim_folder
     from dataset.tables.edges import EdgeFile
     from model.evaluation.experiments import TRIALS, run_experiments
     from model.evaluation.task import Task
@@ -59,7 +59,7 @@ def main() -> None:
     tasks = {name: Task.load(file) for name, file in files.items()}
     made_from = ["reproduce", *(file.identity() for file in files.values())]
     with claim_folder(args.out, made_from, force=args.force):
-        with terminal.progress("Training", len(tasks) * TRIALS * args.folds) as show:
+        with console.progress("Training", len(tasks) * TRIALS * args.folds) as show:
             done, results = count(1), []
 
             def advance() -> None:
@@ -72,11 +72,11 @@ def main() -> None:
                 )
         write_up(results, args.out)
     if args.json:
-        terminal.print_json(model_rows(results))
+        console.print_json(model_rows(results))
         return
-    terminal.print_table("Macro F1 (the paper's, on its own graph)", *grid_table(results))
+    console.print_table("Macro F1 (the paper's, on its own graph)", *grid_table(results))
     print(f"All the tables and the chart: {args.out / 'results.md'}")
 
 
 if __name__ == "__main__":
-    terminal.run(main)
+    console.run(main)

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.indexed import UNLABELLED, Graph, Names, Numbers, chunks
 from dataset.tables.edges import ENDS, EdgeFile
-from model.nets.net import Net
+from model.models.net import Net
 from model.training.calibration import Calibration
 from model.training.loop import Epoch
 

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import dataclass, fields
 from typing import Self
 
-from dataset import terminal
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.errors import InputError
 
 PAPER_MODELS = ("transe", "transh", "transr")
 MODELS = ("composed", *PAPER_MODELS)
@@ -67,7 +67,7 @@ def add_model_choice(parser: ArgumentParser) -> None:
 
 
 def add_training(parser: ArgumentParser) -> None:
-    add, count, whole = parser.add_argument, terminal.positive, terminal.whole
+    add, count, whole = parser.add_argument, console.positive, console.whole
     add("--dim", type=count, metavar="D", help="of a page's vector (default: 50; composed 32)")
     add("--norm", choices=("l2", "l1"), default=Settings.norm, help="l2 is squared")
     add("--side", choices=("uniform", "bern"), default=Settings.side, help="which end to corrupt")
@@ -86,9 +86,7 @@ def add_device(parser: ArgumentParser) -> None:
 
 
 def add_folds(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--folds", type=terminal.positive, default=5, metavar="K", help="default: 5"
-    )
+    parser.add_argument("--folds", type=console.positive, default=5, metavar="K", help="default: 5")
 
 
 def _above_zero(text: str) -> float:

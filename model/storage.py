@@ -11,11 +11,11 @@ import pyarrow.parquet as pq
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
+from dataset.common.outputs import atomic
 from dataset.graphs.indexed import Graph
-from dataset.outputs import atomic
-from dataset.tables.runs import DISAGREEMENTS, MAP, RECORD, RUN_FORMAT, read_record
-from model.nets.catalogue import make_net
+from dataset.storage.runs import DISAGREEMENTS, MAP, RECORD, RUN_FORMAT, read_record
+from model.models.catalogue import make_net
 from model.run import Run
 from model.settings import Settings
 from model.training.calibration import Calibration

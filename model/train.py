@@ -6,9 +6,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from dataset import terminal
 from dataset.commands import options
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.errors import InputError
 from model import settings
 
 _GRAPHS = ("full", "natural", "filtered", "biased", "balanced")
@@ -16,7 +16,7 @@ _ROLES_SHOWN = 6
 
 
 def arguments() -> Namespace:
-    parser = terminal.Parser(
+    parser = console.Parser(
         prog="python -m model.train",
         description="Train a model on a graph, or on each in a folder.",
     )
@@ -61,7 +61,7 @@ def main() -> None:
     if not figures:
         return
     if args.json:
-        terminal.print_json(figures if several else next(iter(figures.values())))
+        console.print_json(figures if several else next(iter(figures.values())))
         return
     print_scores(figures)
     best = next(iter(figures.values()))["run"]
@@ -73,7 +73,7 @@ def main() -> None:
 def train_all(
     files: dict[str, str], outs: dict[str, Path], chosen: settings.Settings, args: Namespace
 ) -> dict[str, dict[str, Any]]:
-    from dataset.outputs import claim_folder
+    from dataset.common.outputs import claim_folder
     from dataset.tables.edges import EdgeFile
     from model.evaluation.task import Task, Untrainable
     from model.training.session import Session
@@ -88,7 +88,7 @@ def train_all(
             except Untrainable as error:
                 if len(files) == 1 or name == "full":
                     raise
-                terminal.note(f"warning: {error}")
+                console.note(f"warning: {error}")
                 continue
             claim = claim_folder(outs[name], ["train", file.identity()], force=args.force)
             with claim if team.leads else nullcontext():
@@ -112,8 +112,8 @@ def print_scores(figures: dict[str, dict[str, Any]]) -> None:
             rows.append(("", method, scores["macro"]["f1"], *by_role))
     if rows:
         title = "F1 against the graph's own roles, on edges held out of training"
-        terminal.print_table(title, ["graph", "method", "macro", *roles], rows)
+        console.print_table(title, ["graph", "method", "macro", *roles], rows)
 
 
 if __name__ == "__main__":
-    terminal.run(main)
+    console.run(main)

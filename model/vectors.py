@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from dataset import terminal
 from dataset.commands import options
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.errors import InputError
 from model import load_run
 
 _ROWS = 1 << 16
 
 
 def main() -> None:
-    parser = terminal.Parser(
+    parser = console.Parser(
         prog="python -m model.vectors", description="Write a run's page vectors to Parquet."
     )
     parser.add_argument("run", type=Path, metavar="RUN")
@@ -23,7 +23,7 @@ def main() -> None:
 
     import numpy as np
 
-    from dataset.outputs import claim_file
+    from dataset.common.outputs import claim_file
     from dataset.tables.writing import table_writer
 
     run = load_run(args.run, "cpu")
@@ -38,4 +38,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    terminal.run(main)
+    console.run(main)

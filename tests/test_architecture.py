@@ -9,7 +9,7 @@ FORBIDDEN = {
     "dataset": {"crawler", "model", "scrapy", "twisted", "torch"},
     "crawler": {"model", "torch"},
     "model": {"crawler", "scrapy", "twisted"},
-    "crawler/walking": {"scrapy", "twisted", "asyncio"},
+    "crawler/walk": {"scrapy", "twisted", "asyncio"},
 }
 
 

@@ -12,7 +12,7 @@ import pytest
 from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
-from dataset.cluster import private_ray
+from dataset.common.cluster import private_ray
 from tests.crawler.server import Site
 from tests.crawler.test_crawl import LINK, assert_whole, ring, wait_until
 from tests.support import ENVIRONMENT, dataset, menu, prose, rows, run, start, write_warc

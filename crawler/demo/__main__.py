@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from crawler.demo.site import pages, serve
-from dataset import terminal
-from dataset.outputs import claim_folder
+from dataset.common import console
+from dataset.common.outputs import claim_folder
 
 
 def python(*arguments: object) -> None:
@@ -20,7 +20,7 @@ def python(*arguments: object) -> None:
 
 
 def main() -> None:
-    parser = terminal.Parser(prog="python -m crawler.demo", description=__doc__)
+    parser = console.Parser(prog="python -m crawler.demo", description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("data/demo"), metavar="DIR")
     out = parser.parse_args().out
     crawl, graphs, runs, report = (
@@ -41,4 +41,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    terminal.run(main)
+    console.run(main)

@@ -8,8 +8,8 @@ from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 
 from crawler.options import Options
-from dataset import terminal
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.errors import InputError
 
 
 class WalkerSpider(Spider):
@@ -25,10 +25,10 @@ class WalkerSpider(Spider):
         try:
             await self.walk()
         except (InputError, OSError) as error:
-            terminal.note(f"error: {error}")
+            console.note(f"error: {error}")
             raise CloseSpider("refused", error=True) from None
         except asyncio.CancelledError:
-            terminal.note("Stopped. Run the same command to resume.")
+            console.note("Stopped. Run the same command to resume.")
             raise
         return
         yield  # the walkers download through the engine, so no request is left to schedule

@@ -2,9 +2,9 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from dataset import terminal
 from dataset.commands import options
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.errors import InputError
 
 _TABLES = ("csv", "tsv", "parquet")
 _XML = ("graphml", "gexf")
@@ -17,16 +17,16 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format", choices=(*_TABLES, *_XML, *_TRIPLES), help="default: by the ending of --out"
     )
-    parser.add_argument("--seed", type=terminal.whole, default=0, help="of the triples' split")
+    parser.add_argument("--seed", type=console.whole, default=0, help="of the triples' split")
     options.add_layout(parser)
     options.add_force(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
+    from dataset.common.outputs import claim_file, claim_folder
     from dataset.graphs import export
     from dataset.graphs.indexed import load_graph
-    from dataset.outputs import claim_file, claim_folder
     from dataset.tables.edges import EdgeFile
     from dataset.tables.writing import check_table_name
 
@@ -50,6 +50,6 @@ def run(args: Namespace) -> None:
             f"for --format {', '.join(_TRIPLES)}."
         )
     if args.json:
-        terminal.print_json(counts)
+        console.print_json(counts)
     else:
         print(f"Wrote {', '.join(f'{n:,} {name}' for name, n in counts.items())} to {args.out}.")

@@ -2,9 +2,9 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from dataset import parallel, terminal
 from dataset.commands import options
-from dataset.errors import InputError
+from dataset.common import console, parallel
+from dataset.common.errors import InputError
 
 _SOURCES_PER_WORKER = 4  # from here on, a worker reads whole archives, and no reader limits them
 
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--out", default="data/crawl", metavar="DIR", help="default: %(default)s")
     parser.add_argument("--base", metavar="URL", help="the address of a saved page or folder")
     parser.add_argument("--prefix", metavar="URI", help="where the lines of a .paths list start")
-    parser.add_argument("--workers", type=terminal.positive, metavar="N", help="default: all cores")
+    parser.add_argument("--workers", type=console.positive, metavar="N", help="default: all cores")
     parser.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster, or 'local'")
     options.add_labeller(parser)
     options.add_force(parser)
@@ -27,12 +27,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from dataset.archives.ingest import Ingest
-    from dataset.archives.sources import find_inputs
-    from dataset.cluster import on_ray
+    from dataset.common.cluster import on_ray
+    from dataset.ingest import Ingest
     from dataset.labelling.labeller import Labeller
-    from dataset.tables.crawl import Crawl
-    from dataset.tables.summary import summarise
+    from dataset.sources.inputs import find_inputs
+    from dataset.storage.crawl import Crawl
+    from dataset.storage.summary import summarise
 
     inputs = find_inputs(args.inputs, args.base, args.prefix)
     crawl = Crawl(args.out)
@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
     local = crawl.local and not any("://" in name for name in [*inputs.named, *inputs.archives])
     engine = on_ray(args.ray) if args.ray else parallel.on_cores(workers, fork=local)
     unit, total = ("archives", len(inputs.sources)) if by_source else ("pages", None)
-    with engine as spread, terminal.progress(f"Labelling {unit}", total) as show:
+    with engine as spread, console.progress(f"Labelling {unit}", total) as show:
         done = 0
 
         def advance(count: int) -> None:
@@ -62,9 +62,9 @@ def run(args: Namespace) -> None:
             else f"The input holds no HTML page ({skips or 'no responses'})."
         )
     for problem in problems:
-        terminal.note(f"warning: {problem}")
+        console.note(f"warning: {problem}")
     if args.json:
-        terminal.print_json(asdict(summary) | {"problems": problems})
+        console.print_json(asdict(summary) | {"problems": problems})
     else:
         summary.print()
         print(f"Next: python -m dataset build {shlex.quote(args.out)}")

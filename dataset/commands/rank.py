@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dataset import terminal
 from dataset.commands import options
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.errors import InputError
 from dataset.roles import parse_per_role
 
 if TYPE_CHECKING:
@@ -19,16 +19,16 @@ def configure(parser: ArgumentParser) -> None:
         "--weights", default="0.1,1,0", metavar="N,S,A", help="default: %(default)s"
     )
     parser.add_argument("--damping", type=float, default=0.85, help="default: %(default)s")
-    parser.add_argument("--top", type=terminal.positive, default=10, metavar="N", help="rows shown")
+    parser.add_argument("--top", type=console.positive, default=10, metavar="N", help="rows shown")
     options.add_layout(parser)
     options.add_force(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
+    from dataset.common.outputs import claim_file
     from dataset.graphs.indexed import UNLABELLED, load_graph
     from dataset.graphs.ranking import Ranking
-    from dataset.outputs import claim_file
     from dataset.tables.edges import EdgeFile
     from dataset.tables.writing import check_table_name, table_writer
 
@@ -47,21 +47,21 @@ def run(args: Namespace) -> None:
         ):
             write(table)
     if graph.roles and (unlabelled := int((graph.role == UNLABELLED).sum())):
-        terminal.note(f"warning: {unlabelled:,} edges have no role and count as navigation.")
+        console.note(f"warning: {unlabelled:,} edges have no role and count as navigation.")
     lists = _lists(table, args.top)
     recipe = [] if graph.roles else _recipe(table, args)
     if args.json:
-        terminal.print_json({"pages": len(table), "edges": len(graph), **lists, "next": recipe})
+        console.print_json({"pages": len(table), "edges": len(graph), **lists, "next": recipe})
         return
     for title, rows in lists.items():
         shown = [[f"{v:.5f}" if isinstance(v, float) else v for v in row.values()] for row in rows]
         if rows:
-            terminal.print_table(title.replace("_", " ").capitalize(), list(rows[0]), shown)
+            console.print_table(title.replace("_", " ").capitalize(), list(rows[0]), shown)
     if args.out:
         print(f"Wrote {len(table):,} pages to {args.out}.")
     if recipe:
         print("These edges have no roles. To learn them from a sample of the site, and rank again:")
-        print(terminal.printable("\n".join(f"  {command}" for command in recipe)))
+        print(console.printable("\n".join(f"  {command}" for command in recipe)))
 
 
 def _lists(table: "pa.Table", top: int) -> dict[str, list[dict[str, Any]]]:

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from dataset import terminal
 from dataset.commands import options
-from dataset.errors import InputError
+from dataset.common import console
+from dataset.common.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,12 +23,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from dataset.archives.kept import kept_pages
-    from dataset.labelling.document import parse
+    from dataset.common.outputs import claim_file
     from dataset.labelling.extract import extract
     from dataset.labelling.fitting import fit
     from dataset.labelling.labeller import Labeller
-    from dataset.outputs import claim_file
+    from dataset.pages.document import parse
+    from dataset.sources.kept import kept_pages
     from dataset.tables.labels import count_labels, match_page, read_labels
 
     if not 0 < args.stiffness < float("inf"):
@@ -56,9 +56,9 @@ def run(args: Namespace) -> None:
     unmatched = count_labels(labels) - len(links)
     if args.json:
         figures = {"links": len(links), "right_before": before, "right_after": after}
-        terminal.print_json(figures | {"unmatched": unmatched})
+        console.print_json(figures | {"unmatched": unmatched})
         return
     if unmatched:
-        terminal.note(f"warning: {unmatched:,} labelled links are not in {args.pages}.")
+        console.note(f"warning: {unmatched:,} labelled links are not in {args.pages}.")
     print(f"Of {len(links):,} labelled links, {before:,} were right and {after:,} now are.")
     print(f"Next: give --weights {args.out} to ingest, explain or the crawler.")

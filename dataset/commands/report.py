@@ -13,9 +13,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from dataset.outputs import claim_file
+    from dataset.common.outputs import claim_file
     from dataset.report.render import render
-    from dataset.tables.crawl import Crawl
+    from dataset.storage.crawl import Crawl
 
     crawl = Crawl(args.crawl)
     with claim_file(args.out, ["report", crawl.manifest().identity], force=args.force) as draft:

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, astuple
 
-from dataset import terminal
 from dataset.commands import options
+from dataset.common import console
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,32 +13,32 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from dataset.labelling.scoring import agreement
-    from dataset.tables.crawl import Crawl
+    from dataset.storage.crawl import Crawl
     from dataset.tables.labels import read_labels
 
     crawl = Crawl(args.crawl)
     crawl.manifest()
     found = agreement(crawl, read_labels(args.labels))
     if found.unmatched:
-        terminal.note(f"warning: {found.unmatched:,} labelled links are not in the crawl.")
+        console.note(f"warning: {found.unmatched:,} labelled links are not in the crawl.")
     scores = found.scores
     if args.json:
-        terminal.print_json(
+        console.print_json(
             asdict(scores) | {k: v for k, v in asdict(found).items() if k != "scores"}
         )
         return
-    terminal.print_table(
+    console.print_table(
         f"Macro F1 {scores.macro.f1:.1f}, accuracy {scores.accuracy:.1f}",
         ["role", "precision", "recall", "F1", "links"],
         [(role, *astuple(one)) for role, one in (scores.classes | {"macro": scores.macro}).items()],
     )
-    terminal.print_table(
+    console.print_table(
         "Confusion matrix",
         ["label \\ given", *scores.confusion],
         [(role, *counts.values()) for role, counts in scores.confusion.items()],
     )
     for key, tallies in (("rule", found.rules), ("confidence", found.bands)):
-        terminal.print_table(
+        console.print_table(
             f"Accuracy by {key}",
             [key, "links", "right %", "expected %"],
             [(name, *astuple(tally)) for name, tally in tallies.items()],

@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
+from dataset.common.outputs import atomic
 from dataset.graphs.balance import balanced
 from dataset.graphs.card import SUMMARY, Built, GraphFigures, dataset_card
 from dataset.graphs.merging import Merger
@@ -20,9 +21,8 @@ from dataset.graphs.nodes import NODES
 from dataset.graphs.quotas import quotas
 from dataset.graphs.sampling import SAMPLINGS, sample, starting_pages, trivial_navigation
 from dataset.graphs.topology import Edges, Topology, weak_components
-from dataset.outputs import atomic
 from dataset.roles import ROLES, PerRole
-from dataset.tables.crawl import FORMAT_VERSION, UNFINISHED, Crawl
+from dataset.storage.crawl import FORMAT_VERSION, UNFINISHED, Crawl
 from dataset.tables.edges import GRAPH
 from dataset.tables.labels import Labels, count_labels
 from dataset.tables.writing import Write, table_writer

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.roles import ROLES
-from dataset.tables.crawl import Manifest
+from dataset.storage.crawl import Manifest
 
 SUMMARY = "graphs.json"
 HEADER = ["graph", "pages", "edges", *(f"{role} %" for role in ROLES), "in one piece %"]

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
+from dataset.common.outputs import atomic
 from dataset.graphs.indexed import UNLABELLED, Graph
-from dataset.outputs import atomic
 from dataset.tables.edges import GRAPH, EdgeFile, read_edges
 from dataset.tables.writing import table_writer
 

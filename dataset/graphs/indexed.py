@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.roles import ROLES
 from dataset.tables.edges import ENDS, EdgeFile
 

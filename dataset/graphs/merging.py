@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.aliases import Aliases
 from dataset.graphs.nodes import NODES, Numbering
 from dataset.graphs.sites import sites
 from dataset.graphs.topology import Numbers, Topology
 from dataset.roles import ROLES
-from dataset.tables.crawl import Crawl
+from dataset.storage.crawl import Crawl
 from dataset.tables.edges import GRAPH
 from dataset.tables.labels import Labels, match_links
 from dataset.tables.writing import Write

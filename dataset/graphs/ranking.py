@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.indexed import Graph
 from dataset.roles import NAVIGATION, ROLES, PerRole
 

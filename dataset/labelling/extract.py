@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from dataset.labelling.cues import anchor, place, text, url
 from dataset.labelling.cues.registry import Cues, Memo
-from dataset.labelling.document import Document
+from dataset.pages.document import Document
 from dataset.urls import WEB_SCHEMES, is_plain, origin_of, resolve, site_of
 
 Destination = tuple[str, Cues]

@@ -1,7 +1,7 @@
 """The one function from a page to its labelled links."""
 
 import hashlib
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
@@ -11,11 +11,11 @@ from w3lib.encoding import html_to_unicode
 
 from dataset.labelling.cues import place
 from dataset.labelling.cues.registry import Cues
-from dataset.labelling.document import parse
 from dataset.labelling.extract import extract
-from dataset.labelling.links import Link, Page
 from dataset.labelling.overrides import parse_overrides
 from dataset.labelling.weights import Weights
+from dataset.pages.document import Document, parse
+from dataset.pages.links import Link, Page
 
 _REMEMBERED = 1 << 16
 
@@ -50,8 +50,21 @@ class Labeller:
         own = (weights if origins[0] else "") + rules
         return own and hashlib.sha256(own.encode()).hexdigest()[:16]
 
+    @cached_property
+    def version(self) -> str:
+        """Changes with anything that decides a role: code, vocabularies, weights and rules."""
+        digest = hashlib.sha256(repr(self._recipe[:2]).encode())
+        for path in sorted(Path(__file__).parent.rglob("*")):
+            if path.suffix in (".py", ".toml"):
+                digest.update(path.read_bytes())
+        return digest.hexdigest()[:12]
+
     def label(self, html: str | bytes, url: str, content_type: str | None = None) -> Page:
-        document = parse(html, url, content_type)
+        """Parse a page and label its links."""
+        return self.label_document(parse(html, url, content_type))
+
+    def label_document(self, document: Document) -> Page:
+        """Label the links of a parsed page."""
         found = extract(document)
         roles, rules, confidences, regions = self._decide(found.cues)
         for override in reversed(self.overrides):  # so that the first match has the last word

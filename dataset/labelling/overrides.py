@@ -8,9 +8,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from dataset.errors import InputError
-from dataset.labelling.document import Document
+from dataset.common.errors import InputError
 from dataset.labelling.extract import Found
+from dataset.pages.document import Document
 from dataset.roles import ROLES
 
 _CONDITIONS = ("css", "url", "text", "page")

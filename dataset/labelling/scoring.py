@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dataset import metrics
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.roles import ROLES
-from dataset.tables.crawl import Crawl
+from dataset.storage.crawl import Crawl
 from dataset.tables.labels import Labels, count_labels, match_links
 
 _BANDS = (0.0, 0.6, 0.8, 0.9, 0.97, 1.0)

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import dataset.labelling.extract  # noqa: F401  (declares the cues)
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.labelling.cues.registry import NAMES, Cues
 from dataset.roles import ROLES
 

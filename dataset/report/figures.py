@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 
 from dataset.graphs.sites import sites
 from dataset.roles import SUGGESTION
+from dataset.storage.runs import DISAGREEMENTS, MAP, read_record
 from dataset.tables.edges import EdgeFile
-from dataset.tables.runs import DISAGREEMENTS, MAP, read_record
 
 _DRAWN_PAGES, _DRAWN_EDGES = 220, 450
 _READ_EDGES = 50_000

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dataset.tables.crawl import Crawl
+from dataset.storage.crawl import Crawl
 from dataset.tables.labels import occurrences
 
 LEAST_CERTAIN, AT_RANDOM = 10_000, 10_000

@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
 
-from dataset.archives.capture import Capture
-from dataset.archives.kept import kept_pages
-from dataset.errors import InputError
-from dataset.labelling.document import parse
+from dataset.common.errors import InputError
 from dataset.labelling.extract import extract
+from dataset.pages.capture import Capture
+from dataset.pages.document import parse
 from dataset.report.links import Row, link_rows
-from dataset.tables.crawl import Crawl
+from dataset.sources.kept import kept_pages
+from dataset.storage.crawl import Crawl
 
 PAGES = 10
 _CANDIDATES = 300  # the first pages, so that a large archive is not read to its end

@@ -13,12 +13,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.card import Built
 from dataset.report import figures, links, pages
 from dataset.roles import ROLES
-from dataset.tables.crawl import Crawl
-from dataset.tables.summary import summarise
+from dataset.storage.crawl import Crawl
+from dataset.storage.summary import summarise
 
 _RULES_SHOWN = 14
 _LINK_FIELDS = ("source", "href", "occurrence", "target", "text", "role", "rule", "confidence")

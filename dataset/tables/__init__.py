@@ -1,1 +1,1 @@
-"""The tables and their files: crawls, edge lists and label files."""
+"""Tables that users bring and take away: edge lists and label files."""

@@ -8,7 +8,7 @@ from unicodedata import normalize
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.roles import ROLES
 from dataset.tables.delimited import Sheet
 

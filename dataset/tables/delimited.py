@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 from w3lib.encoding import html_encoding
 
-from dataset.errors import InputError
-from dataset.tables.crawl import locate
+from dataset.common.errors import InputError
+from dataset.common.files import locate
 from dataset.tables.writing import unguarded
 
 WHITESPACE = " "

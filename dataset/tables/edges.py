@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
+from dataset.common.files import locate
 from dataset.tables import columns
-from dataset.tables.crawl import locate
 from dataset.tables.delimited import sniff
 
 GRAPH = pa.schema(

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.roles import ROLES
 from dataset.tables import columns
 from dataset.tables.delimited import sniff

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import csv
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 
 Write = Callable[[pa.Table | pa.RecordBatch], None]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.indexed import UNLABELLED, Graph
 
 Rows = NDArray[np.intp]

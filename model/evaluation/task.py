@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dataset import metrics
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.indexed import UNLABELLED, Graph, load_graph
 from dataset.tables.edges import EdgeFile
 from model.evaluation.baselines import Guesses, at_random, by_neighbours, by_rule

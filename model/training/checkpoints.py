@@ -10,8 +10,8 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from dataset import terminal
-from dataset.outputs import atomic
+from dataset.common import console
+from dataset.common.outputs import atomic
 from model.training.team import Team
 
 State = dict[str, dict[str, Tensor]]
@@ -50,7 +50,7 @@ class Checkpoints:
                 for key in file.keys():  # noqa: SIM118  (not a dict)
                     group, _, name = key.partition("/")
                     saved[0].setdefault(group, {})[name] = file.get_tensor(key).clone()
-            terminal.note(f"Resuming {stage} after epoch {len(saved[1])}.")
+            console.note(f"Resuming {stage} after epoch {len(saved[1])}.")
         if saved := cast(Saved | None, team.leaders(saved)):
             for tensors in saved[0].values():
                 tensors.update({name: tensor.to(team.device) for name, tensor in tensors.items()})

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.indexed import UNLABELLED, Graph
 from model.evaluation.splits import hold_out, labelled_rows
 from model.features.urls import are_urls
-from model.nets.catalogue import make_net
-from model.nets.translation import TransE, TransR
+from model.models.catalogue import make_net
+from model.models.translation import TransE, TransR
 from model.run import Run, all_scores
 from model.settings import ALPHAS, Settings
 from model.training.calibration import Calibration

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dataset.errors import InputError
-from model.nets.net import Net
+from dataset.common.errors import InputError
+from model.models.net import Net
 from model.training.checkpoints import Checkpoints
 from model.training.team import Team
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dataset.errors import InputError
+from dataset.common.errors import InputError
 from dataset.graphs.indexed import Graph
 
 Longs = NDArray[np.int64]

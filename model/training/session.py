@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dataset import terminal
+from dataset.common import console
 from dataset.graphs.indexed import Graph
 from model import storage
 from model.evaluation.splits import Rows, hold_out, labelled_rows
@@ -72,7 +72,7 @@ class Session:
     ) -> Run:
         if not self.team.leads:
             return Trainer(self.team, checkpoints).fit(graph, settings)
-        with terminal.progress(f"{name}, {settings.title}, epoch") as show:
+        with console.progress(f"{name}, {settings.title}, epoch") as show:
 
             def report(stage: Stage) -> None:
                 loss, f1 = stage.curve[-1]

@@ -9,9 +9,9 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from dataset.errors import InputError
-from model.nets.net import Batch
-from model.nets.table import Gradient
+from dataset.common.errors import InputError
+from model.models.net import Batch
+from model.models.table import Gradient
 
 
 def choose_device(name: str) -> torch.device:

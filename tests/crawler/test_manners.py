@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from crawler import settings
-from crawler.manners.hosts import retry_after
+from crawler.middlewares.hosts import retry_after
 from tests.crawler.server import Answer, redirect
 from tests.support import ENVIRONMENT, buttons, column, menu, rows, run
 

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from scipy.stats import chisquare
 
-from crawler.walking.frontier import Frontier
-from crawler.walking.safety import changes_state
-from crawler.walking.scope import Scope
-from crawler.walking.walkers import JUMP, Walkers
+from crawler.walk.frontier import Frontier
+from crawler.walk.safety import changes_state
+from crawler.walk.scope import Scope
+from crawler.walk.walkers import JUMP, Walkers
 from dataset.roles import ROLES
 from dataset.urls import resolve
 from dataset.walk import WalkPolicy

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset import label_page
-from dataset.errors import PageRefused
-from dataset.labelling.document import MAX_BYTES, MAX_LINKS, forbids_following
+from dataset.common.errors import PageRefused
+from dataset.pages.document import MAX_BYTES, MAX_LINKS, forbids_following
 from dataset.roles import ROLES
 from dataset.urls import resolve
 

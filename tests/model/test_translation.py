@@ -3,8 +3,8 @@ import pytest
 import torch
 from torch.linalg import vector_norm
 
-from model.nets.catalogue import make_net
-from model.nets.table import Table
+from model.models.catalogue import make_net
+from model.models.table import Table
 from model.settings import PAPER_MODELS, Settings
 from tests.model.graphs import graph_of
 

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 
 from dataset.labelling.cues.registry import Cues, Memo, cue, vocabulary
 from dataset.labelling.cues.text import heading_cues
-from dataset.labelling.document import MAX_DEPTH, too_deep
+from dataset.pages.document import MAX_DEPTH, too_deep
 
 _WORDS = vocabulary("markup")
 PARTS = {part: 1 << index for index, part in enumerate(_WORDS["parts"])}

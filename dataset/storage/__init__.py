@@ -1,0 +1,1 @@
+"""Crawls and runs on disk."""
