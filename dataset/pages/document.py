@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from w3lib.encoding import html_encoding, html_to_unicode
 
 from dataset.common.errors import InputError, PageRefused
+from dataset.pages.directives import Directives, meta_directives
+from dataset.pages.routes import Router, find_router
 from dataset.urls import page_url, resolve
 
 MAX_BYTES = 20 << 20
@@ -18,21 +20,36 @@ _PROBE_ABOVE = 1 << 17
 _UNCLOSED_TAGS = 10_000
 _PROBE_SIZE = 1 << 15
 _ORDINARY_DEPTH = 100
-_AGENTS = ("robots", "linkroles")
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A parsed page, with what is needed to resolve its hrefs."""
+
     tree: LexborHTMLParser
     url: str
     base: str
     encoding: str
     title: str
-    nofollow: bool
+    directives: Directives
     anchors: list[LexborNode]
+    router: Router | None
+    """Set if the page's hash routes are pages."""
+
+    @property
+    def nofollow(self) -> bool:
+        """Whether a meta tag asks robots not to follow the page's links."""
+        return self.directives.nofollow
+
+    def resolve(self, href: str) -> str | None:
+        """Where an href leads: a URL without fragment, unless that is one of the site's routes."""
+        target = resolve(href, self.base, self.encoding)
+        return self.router.with_route(href, target) if target and self.router else target
 
 
-def parse(html: str | bytes, url: str, content_type: str | None = None) -> Document:
+def parse(
+    html: str | bytes, url: str, content_type: str | None = None, *, rendered: bool = False
+) -> Document:
     """Parse a page. Bytes are decoded by the charset in ``content_type``, else in the page."""
     source = page_url(url)
     if source is None:
@@ -61,30 +78,15 @@ def parse(html: str | bytes, url: str, content_type: str | None = None) -> Docum
     return Document(
         tree,
         source,
-        base_url if base_url and not base_url.startswith(("data:", "javascript:")) else source,
+        base_url
+        if base_url and not base_url.startswith(("data:", "javascript:"))
+        else source.partition("#")[0],
         "utf-8" if encoding.startswith(("utf", "UTF")) else encoding,
         " ".join(title.text().split()) if title else "",
-        any(_meta_forbids_following(node.attributes) for node in tree.tags("meta")),
+        meta_directives(tree),
         anchors,
+        find_router(tree, markup, source, rendered=rendered),
     )
-
-
-def _meta_forbids_following(attributes: dict[str, str | None]) -> bool:
-    return (attributes.get("name") or "").lower() in _AGENTS and forbids_following(
-        attributes.get("content") or ""
-    )
-
-
-def forbids_following(directives: str) -> bool:
-    """Read a robots meta tag or one ``X-Robots-Tag`` header, which may name another agent."""
-    applies = True
-    for directive in directives.lower().split(","):
-        agent, colon, rest = directive.strip().partition(":")
-        if colon and not agent.startswith(("max-", "unavailable_after")) and " " not in agent:
-            applies, directive = agent in _AGENTS, rest
-        if applies and not {"nofollow", "none"}.isdisjoint(directive.replace(";", " ").split()):
-            return True
-    return False
 
 
 def _probe_depth(markup: bytes) -> None:

@@ -25,11 +25,18 @@ PAGES = pa.schema(
         ("partial", pa.bool_()),
         ("captured", pa.string()),
         ("labeller", pa.string()),
+        ("digest", pa.int64()),
+        ("sketch", pa.binary()),
+        ("carried", pa.list_(pa.string())),
+        ("frames", pa.list_(pa.string())),
+        ("refresh", pa.string()),
+        ("rendered", pa.bool_()),
     ]
 )
 
 
 def pages_table(visits: Sequence[Visit]) -> pa.Table:
+    """A row for each visit, with its page's links counted by role."""
     rows = [
         visit._asdict() | ({} if (page := visit.page) is None else _summary(page))
         for visit in visits

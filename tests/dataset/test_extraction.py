@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dataset import label_page
 from dataset.common.errors import PageRefused
-from dataset.pages.document import MAX_BYTES, MAX_LINKS, forbids_following
+from dataset.pages.document import MAX_BYTES, MAX_LINKS
 from dataset.roles import ROLES
 from dataset.urls import resolve
 
@@ -79,21 +79,6 @@ def test_limits(make, reason):
     with pytest.raises(PageRefused) as refusal:
         label_page(make(), URL)
     assert refusal.value.reason == reason
-
-
-@pytest.mark.parametrize(
-    ("directives", "forbids"),
-    [
-        ("noindex, NoFollow", True),
-        ("none", True),
-        ("linkroles: nofollow", True),
-        ("otherbot: noindex, nofollow", False),
-        ("max-image-preview:none", False),
-        ("index,follow", False),
-    ],
-)
-def test_robots_directives(directives, forbids):
-    assert forbids_following(directives) == forbids
 
 
 @given(st.lists(st.text("ab/.?#:% é@[", max_size=8), max_size=8), st.sampled_from(["", "a/", "b"]))

@@ -1,0 +1,88 @@
+"""The URLs that a page names other than by its links: canonical, frames and refresh."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from dataset.pages.document import Document
+from dataset.urls import page_url, resolve
+
+MAX_FRAMES = 100
+
+# RFC 8288: <target>; name=value; name="quoted, value"
+_LINK_VALUE = re.compile(r'<([^<>]*+)>((?:[^,"<]|"[^"]*+")*+)')
+_LINK_PARAMETER = re.compile(r';\s*+([^\s=;]++)\s*+(?:=\s*+(?:"([^"]*+)"|([^\s;]*+)))?')
+
+# The HTML standard's "shared declarative refresh steps".
+_REFRESH = re.compile(
+    r"\s*+(?=[\d.])(?P<seconds>\d*+)[\d.]*+"
+    r"(?:\Z|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*+=\s*+)?"
+    r"""(?:"(?P<double>[^"]*+).*|'(?P<single>[^']*+).*|(?P<bare>.*)))""",
+    re.ASCII | re.IGNORECASE | re.DOTALL,
+)
+
+
+class Refresh(NamedTuple):
+    """A browser goes to ``target`` after ``seconds``."""
+
+    target: str
+    seconds: float
+    without_scripts: bool
+    """Whether it does so only with scripts turned off."""
+
+
+def canonical_of(document: Document, link_headers: Iterable[str]) -> str | None:
+    """The canonical URL that the page names. Claims that contradict each other name none."""
+    claims = {resolve(href, document.url) for href in _canonical_in_headers(link_headers)}
+    # Markup in the body may be a visitor's, so search engines too read the head alone.
+    for node in (
+        document.tree.head.css("link[rel~=canonical i][href]") if document.tree.head else ()
+    ):
+        claims.add(document.resolve(node.attrs.get("href") or ""))
+    urls = set(filter(None, (page_url(claim or "") for claim in claims)))
+    return urls.pop() if len(urls) == 1 else None
+
+
+def _canonical_in_headers(headers: Iterable[str]) -> Iterator[str]:
+    for header in headers:
+        for target, text in _LINK_VALUE.findall(header):
+            pairs = reversed(_LINK_PARAMETER.findall(text))  # the first of a name counts
+            parameters = {name.lower(): quoted or bare for name, quoted, bare in pairs}
+            if (
+                "canonical" in parameters.get("rel", "").lower().split()
+                and "anchor" not in parameters
+            ):
+                yield target
+
+
+def frames_of(document: Document) -> tuple[str, ...]:
+    """The web pages that the first ``MAX_FRAMES`` frames and iframes show."""
+    tree = document.tree
+    nodes = tree.tags("iframe") if tree.body else tree.tags("frame")
+    sources = [node.attrs.get("src") for node in nodes[:MAX_FRAMES] if "srcdoc" not in node.attrs]
+    urls = (page_url(document.resolve(source) or "") for source in sources if source)
+    return tuple(dict.fromkeys(url for url in urls if url and url != document.url))
+
+
+def refresh_of(document: Document, header: str) -> Refresh | None:
+    """The first well-formed refresh, of the header and the meta tags, if it leads elsewhere."""
+    declared = [(False, header, document.url)]
+    for node in document.tree.tags("meta"):
+        if (node.attrs.get("http-equiv") or "").lower() == "refresh":
+            declared.append((_in_noscript(node), node.attrs.get("content") or "", document.base))
+    for without_scripts, content, base in sorted(declared, key=lambda entry: entry[0]):
+        if not (match := _REFRESH.fullmatch(content)):
+            continue
+        href = match["double"] or match["single"] or match["bare"]
+        if target := resolve(href, base, document.encoding) if href else document.url:
+            url = page_url(target)
+            if url is None or url in (document.url, document.url.partition("#")[0]):
+                return None
+            return Refresh(url, float(match["seconds"] or 0), without_scripts)
+    return None
+
+
+def _in_noscript(node: LexborNode) -> bool:
+    return node.parent is not None and node.parent.tag == "noscript"
