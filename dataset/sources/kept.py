@@ -22,3 +22,14 @@ def kept_pages(location: str, urls: Collection[str]) -> Iterator[Capture]:
             yield capture
         if not wanted:
             return
+
+
+class KeptPages:
+    """The markup of a crawl's pages, one at a time. Open it once, then ask for any page."""
+
+    def __init__(self, location: str) -> None:
+        self._location = location
+
+    def get(self, url: str) -> Capture | None:
+        """The capture that the crawl's rows for ``url`` came from, if it is still there."""
+        return next(kept_pages(self._location, [url]), None)

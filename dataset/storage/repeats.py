@@ -1,7 +1,4 @@
-"""A crawl has each URL once, though archives may have captured it many times.
-
-The capture kept is the first that gave a page, else the first redirect, else the first.
-"""
+"""A crawl has each URL once, though archives may have captured it many times."""
 
 from collections.abc import Sequence
 
@@ -11,17 +8,50 @@ import pyarrow as pa
 from dataset.pages.visits import Visit
 from dataset.storage.crawl import Crawl
 
+NOT_GET = "not-get"
+"""Why the answer to a POST, or the like, is skipped: a link to its URL gives something else."""
 
-def _rank(read: bool, redirect: str | None) -> int:
-    return 0 if read else 1 if redirect else 2
+Rank = tuple[int, int]
+WHOLE_PAGE: Rank = (0, 0)
+_RANKED_BY = ["links", "partial", "redirect", "status", "skipped"]
+
+
+def rank(
+    links: int | None,
+    partial: bool | None,
+    redirect: str | None,
+    status: int | None,
+    skipped: str | None,
+) -> Rank:
+    """Order the captures of one URL, best first. Among equals, the first that was read is kept."""
+    if links:
+        return (1, -links) if partial else WHOLE_PAGE
+    if links == 0:
+        return (2, bool(partial))
+    if redirect:
+        return (3, 0)
+    if status is None or skipped == NOT_GET:
+        return (5, 0)
+    return (4, 5 if status in (304, 429) else status // 100)  # a lasting answer before an outage
+
+
+def rank_of(visit: Visit) -> Rank:
+    """The ``rank`` of a visit."""
+    links = None if visit.page is None else len(visit.page)
+    return rank(links, visit.partial, visit.redirect, visit.status, visit.skipped)
+
+
+def best_visits(visits: Sequence[Visit]) -> list[int]:
+    """The index of each URL's best visit, in order."""
+    best: dict[str, int] = {}
+    for index in sorted(range(len(visits)), key=lambda index: rank_of(visits[index])):
+        best.setdefault(visits[index].url, index)
+    return sorted(best.values())
 
 
 def preferred(visits: Sequence[Visit]) -> list[Visit]:
     """Drop the repeats within one part."""
-    best: dict[str, Visit] = {}
-    for visit in sorted(visits, key=lambda visit: _rank(visit.page is not None, visit.redirect)):
-        best.setdefault(visit.url, visit)
-    return [visit for visit in visits if best[visit.url] is visit]
+    return [visits[index] for index in best_visits(visits)]
 
 
 def drop_repeats(crawl: Crawl) -> None:
@@ -39,11 +69,11 @@ def drop_repeats(crawl: Crawl) -> None:
         part for part, own in zip(parts, hashes, strict=True) if suspects & set(own.tolist())
     ]
 
-    best: dict[str, tuple[int, str]] = {}
+    best: dict[str, tuple[Rank, str]] = {}
     for part in holders:
         for page in crawl.read_part("pages", part).to_pylist():
             if hash(page["url"]) in suspects:
-                claim = (_rank(page["links"] is not None, page["redirect"]), part)
+                claim = (rank(*(page[name] for name in _RANKED_BY)), part)
                 best[page["url"]] = min(best.get(page["url"], claim), claim)
     for part in holders:
         pages = crawl.read_part("pages", part)
