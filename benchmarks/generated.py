@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dataset.roles import ROLES
-from dataset.storage.crawl import Crawl, Manifest
+from dataset.storage.crawl import Crawl
 from dataset.storage.links import LINKS
+from dataset.storage.manifest import Manifest
 from dataset.storage.pages import PAGES
+from dataset.storage.writing import writing
 from dataset.tables.writing import table_writer
 
 LINKS_PER_PAGE = 100
@@ -65,7 +67,7 @@ def write_edges(path: Path, edges: int) -> Path:
 
 def write_crawl(folder: Path, links: int) -> Path:
     total, rng, crawl = links // LINKS_PER_PAGE, np.random.default_rng(0), Crawl(folder)
-    with crawl.writing(Manifest("ingest", {"generated": links})):
+    with writing(crawl, Manifest("ingest", {"generated": links})):
         for part, pages in enumerate(np.array_split(np.arange(total), total // 300 + 1)):
             columns = links_of(pages, total, rng)
             columns |= {"href": columns["target"], "text": joined("link ", columns["position"])}
@@ -82,7 +84,13 @@ def write_crawl(folder: Path, links: int) -> Path:
             counts = dict(zip(("links", *ROLES), (LINKS_PER_PAGE, 80, 12, 8), strict=True))
             rows = [{"url": url, "status": 200, **counts} for url in page_urls(pages).to_pylist()]
             tables = {
-                "links": pa.table(columns, schema=LINKS),
+                "links": pa.table(
+                    {
+                        field.name: columns.get(field.name, pa.nulls(len(columns["role"])))
+                        for field in LINKS
+                    },
+                    schema=LINKS,
+                ),
                 "pages": pa.Table.from_pylist(rows, PAGES),
             }
             crawl.commit(f"{part:07}", tables)

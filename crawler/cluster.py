@@ -13,9 +13,11 @@ from crawler.spiders.walker import WalkerSpider
 from dataset.common import console
 from dataset.common.cluster import on_ray
 from dataset.common.errors import InputError
+from dataset.finishing import finish
 from dataset.labelling.labeller import Labeller
 from dataset.storage.crawl import Crawl
-from dataset.storage.repeats import drop_repeats
+from dataset.storage.summary import summarise
+from dataset.storage.writing import writing
 from dataset.urls import page_url, site_of
 
 
@@ -56,18 +58,19 @@ def crawl_on_ray(address: str, options: Options, settings: Settings) -> None:
     sites: dict[str, list[str]] = {}
     for seed in written_seeds(options):
         sites.setdefault(site_of(page_url(seed) or ""), []).append(seed.replace(" ", "%20"))
-    task = _SiteCrawl(replace(options, out=crawl.address), labeller, settings)
     # A polite crawl mostly waits, so several share a core. Twisted's reactor runs only once, so
     # each task needs a new process.
     share = 0.25 if settings.getfloat("DOWNLOAD_DELAY") else 1
     advice = []
     with (
-        crawl.writing(manifest, force=options.force),
+        writing(crawl, manifest, force=options.force) as crawl,
         on_ray(address, num_cpus=share, max_calls=1) as spread,
         console.progress("Crawling sites", len(sites)) as show,
     ):
+        task = _SiteCrawl(replace(options, out=crawl.address), labeller, settings)
         for done, lines in enumerate(spread(task, sites.items()), 1):
             advice += lines
             show(done, "")
-        drop_repeats(crawl)
-    conclude(options, advice)
+        finish(crawl, labeller)
+        summary = summarise(crawl)
+    conclude(options, summary, advice)

@@ -11,8 +11,7 @@ from dataset.pages.capture import Capture
 from dataset.pages.visits import Visit
 from dataset.roles import ROLES
 from dataset.storage.crawl import Crawl
-from dataset.storage.links import links_table
-from dataset.storage.pages import pages_table
+from dataset.storage.parts import visit_tables
 
 STEPS = pa.schema(
     [
@@ -83,11 +82,7 @@ class Pipeline:
             [urls[page] for page in targets],
             [_STEP_ROLES[role] for role in roles],
         ]
-        tables = {
-            "links": links_table(visits),
-            "steps": pa.table(columns, schema=STEPS),
-            "pages": pages_table(visits),
-        }
+        tables = visit_tables(visits) | {"steps": pa.table(columns, schema=STEPS)}
         warc = b""
         if captures:
             from dataset.storage.archive import to_warc  # most crawls need not load warcio

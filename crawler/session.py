@@ -14,13 +14,17 @@ from crawler.journey import Journey, Plan
 from crawler.options import Options
 from crawler.seeds import read_seeds
 from crawler.walk.scope import Scope
+from dataset.commands.summary import print_summary
 from dataset.common import console, parallel
 from dataset.common.errors import InputError
+from dataset.finishing import finish
 from dataset.labelling.labeller import Labeller
+from dataset.relabelling import relabel_stale_parts
 from dataset.sources.inputs import Inputs, find_inputs
-from dataset.storage.crawl import Crawl, Manifest
-from dataset.storage.repeats import drop_repeats
-from dataset.storage.summary import summarise
+from dataset.storage.crawl import Crawl
+from dataset.storage.manifest import Manifest
+from dataset.storage.summary import Summary, summarise
+from dataset.storage.writing import writing
 from dataset.urls import site_of
 
 WHAT_WORKS = (
@@ -65,7 +69,9 @@ async def crawl_with(
             helpers = stack.enter_context(parallel.worker_pool(workers, fork=True))
         if not prefix:
             manifest = manifest_for(options, labeller, archive)
-            stack.enter_context(crawl.writing(manifest, force=options.force))
+            read = archive.archives if archive else []
+            crawl = stack.enter_context(writing(crawl, manifest, force=options.force, inputs=read))
+            relabel_stale_parts(crawl, labeller)
         homes = seeds.urls
         fetcher: Fetcher = Network(crawler, seeds.authorization)
         if archive:
@@ -80,8 +86,11 @@ async def crawl_with(
         if journey.pages:
             console.note(f"Resuming after {journey.pages:,} pages.")
         await journey.run(stack.enter_context(console.progress("Crawling", options.pages)))
-        if journey.resumed and not prefix:
-            drop_repeats(crawl)
+        if not prefix:
+            finish(crawl, labeller)
+            summary = summarise(crawl)
+    if not prefix:
+        conclude(options, summary, journey.advice())
     return journey.advice()
 
 
@@ -92,8 +101,7 @@ def _delay(crawler: Crawler) -> float:
     raise InputError("The delay takes a number of seconds, 0 or more.")
 
 
-def conclude(options: Options, advice: list[str]) -> None:
-    summary = summarise(Crawl(options.out))
+def conclude(options: Options, summary: Summary, advice: list[str]) -> None:
     if not summary.pages:
         raise InputError(f"{advice[0] if advice else 'No seed gave a page.'}\n{WHAT_WORKS}")
     for line in advice[:_NOTES_SHOWN]:
@@ -103,6 +111,6 @@ def conclude(options: Options, advice: list[str]) -> None:
     if options.json:
         console.print_json(asdict(summary) | {"warnings": advice})
         return
-    summary.print()
+    print_summary(summary)
     where = "" if options.out == "data/crawl" else f" CRAWL={shlex.quote(options.out)}"
-    print(f"Next: make dataset{where}   (or: python -m dataset build {shlex.quote(options.out)})")
+    print(f"Next: make dataset{where}   (or: linkroles build {shlex.quote(options.out)})")

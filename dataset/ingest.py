@@ -7,20 +7,24 @@ rerun can tell which of them are done.
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
 from dataset.common.errors import InputError
 from dataset.common.parallel import Spread, in_order
+from dataset.finishing import finish
 from dataset.labelling.labeller import Labeller
 from dataset.pages.capture import Capture
 from dataset.sources.inputs import Inputs, Source
 from dataset.sources.warc import REVISIT, Response, resolve_revisits
-from dataset.storage.crawl import UNFINISHED, Crawl, Manifest
-from dataset.storage.links import links_table
-from dataset.storage.pages import pages_table
-from dataset.storage.repeats import drop_repeats, preferred
+from dataset.storage.crawl import Crawl
+from dataset.storage.manifest import Manifest
+from dataset.storage.parts import visit_tables
+from dataset.storage.repeats import preferred
+from dataset.storage.summary import Summary, summarise
+from dataset.storage.writing import writing
 from dataset.visit import visit
 
 _PART_BYTES = 4 << 20
@@ -42,7 +46,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Ingest:
-    out: str
+    crawl: Crawl
     labeller: Labeller
 
     def run(
@@ -54,16 +58,16 @@ class Ingest:
         base: str | None = None,
         force: bool = False,
         advance: Callable[[int], None] = lambda _: None,
-    ) -> list[str]:
-        """Write the crawl, and return what was wrong with the input.
+    ) -> tuple[Summary, list[str]]:
+        """Write the crawl, and return its summary and what was wrong with the input.
 
         ``spread`` is given whole sources if ``by_source``, or else the parts of one at a time.
         """
-        crawl = Crawl(self.out)
         files = hashlib.sha256(json.dumps([inputs.versions, inputs.archives]).encode()).hexdigest()
         identity = {"files": files, "base": base, "labeller": self.labeller.fingerprint}
-        with crawl.writing(Manifest("ingest", identity, archives=inputs.named), force=force):
-            crawl.put(UNFINISHED, b"An ingest is under way, or was interrupted.")
+        manifest = Manifest("ingest", identity, [], inputs.named, revision=self.labeller.version)
+        with writing(self.crawl, manifest, force=force, inputs=inputs.archives) as crawl:
+            ingest = replace(self, crawl=crawl)
             done: dict[str, set[str]] = {}
             for part in crawl.parts():
                 done.setdefault(part.partition("-")[0], set()).add(part)
@@ -72,16 +76,18 @@ class Ingest:
                 for index, source in enumerate(inputs.sources)
             ]
             read = (
-                self.source if by_source else partial(self.source, spread=spread, advance=advance)
+                ingest.source
+                if by_source
+                else partial(ingest.source, spread=spread, advance=advance)
             )
             readings = []
             for reading in (spread if by_source else in_order)(read, jobs):
                 readings.append(reading)
                 advance(by_source)
-            self._resolve(readings, inputs, done.get("revisits", set()))
-            drop_repeats(crawl)
-            crawl.filesystem.delete_file(f"{crawl.root}/{UNFINISHED}")
-        return [problem for reading in readings for problem in reading.problems]
+            ingest._resolve(readings, inputs, done.get("revisits", set()))
+            finish(crawl, self.labeller, spread)
+            summary = summarise(crawl)
+        return summary, [problem for reading in readings for problem in reading.problems]
 
     def source(
         self,
@@ -90,9 +96,8 @@ class Ingest:
         advance: Callable[[int], None] = lambda _: None,
     ) -> Reading:
         key, source, done = job
-        crawl = Crawl(self.out)
-        if stored := crawl.get(f"inputs/{key}.json"):
-            return Reading(**json.loads(stored))
+        with suppress(ValueError, TypeError):  # not yet read, or its note is damaged
+            return Reading(**json.loads(self.crawl.progress(key)))
         reading, unreadable = Reading(), list[str]()
 
         def captures() -> Iterator[Capture]:
@@ -110,20 +115,20 @@ class Ingest:
             advance(pages)
         if unreadable:
             return Reading(unreadable)
-        crawl.put(f"inputs/{key}.json", json.dumps(vars(reading)).encode())
+        self.crawl.save_progress(key, json.dumps(vars(reading)).encode())
         return reading
 
     def part(self, part: Part) -> int:
         visits = preferred([visit(capture, self.labeller) for capture in part.captures])
-        tables = {"links": links_table(visits), "pages": pages_table(visits)}
-        Crawl(self.out).commit(part.name, tables)
+        self.crawl.commit(part.name, visit_tables(visits))
         return sum(visit.page is not None for visit in visits)
 
     def _resolve(self, readings: list[Reading], inputs: Inputs, done: set[str]) -> None:
         wanted = dict(revisit for reading in readings for revisit in reading.revisits)
         if not wanted:
             return
-        for pages in Crawl(self.out).scan("pages", ["url", "links"]):
+        self.crawl.refresh()
+        for pages in self.crawl.scan("pages", ["url", "links"]):
             for url in pages.drop_null()["url"].to_pylist():
                 wanted.pop(url, None)
         revisits = [Response(Capture(url), (key,)) for url, key in wanted.items()]

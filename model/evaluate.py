@@ -1,27 +1,39 @@
-"""``python -m model.evaluate``"""
+"""``linkroles evaluate``, also ``python -m model.evaluate``."""
 
 from dataclasses import asdict
 from itertools import count
+from typing import Any
 
-from dataset.commands import options
+import click
+
+from dataset.commands import options, process
 from dataset.common import console
-from model import settings
+from model.commands import options as model_options
+from model.settings import Settings
 
 
-def main() -> None:
-    parser = console.Parser(
-        prog="python -m model.evaluate", description="Cross-validate a model beside the baselines."
-    )
-    parser.add_argument("graph", nargs="?", default="data/graphs/full.parquet", metavar="GRAPH")
-    settings.add_model_choice(parser)
-    settings.add_training(parser)
-    settings.add_folds(parser)
-    parser.add_argument("--by-source", action="store_true", help="hold out whole source pages")
-    parser.add_argument("--shuffle-roles", action="store_true", help="run the paper's control")
-    options.add_layout(parser)
-    options.add_json(parser)
-    args = parser.parse_args()
-    chosen = settings.Settings.from_arguments(args)
+@click.command(cls=options.Command)
+@click.argument("graph", type=options.LOCATION, default="data/graphs/full.parquet")
+@model_options.model_choice
+@model_options.training
+@model_options.folds
+@click.option("--by-source", is_flag=True, help="Hold out whole source pages.")
+@click.option("--shuffle-roles", is_flag=True, help="Run the paper's control.")
+@options.layout
+@options.as_json
+def command(
+    graph: str,
+    device: str,
+    fold_count: int,
+    by_source: bool,
+    shuffle_roles: bool,
+    columns: str | None,
+    separator: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Cross-validate a model beside the baselines."""
+    chosen = Settings(**settings)
 
     from dataset.tables.edges import EdgeFile
     from model.evaluation.cross import MEASURES, baseline_outcomes, cross_validate
@@ -30,17 +42,17 @@ def main() -> None:
     from model.training.fit import Trainer
     from model.training.team import Team, choose_device
 
-    trainer = Trainer(Team(choose_device(args.device)))
-    task = Task.load(EdgeFile(args.graph, args.columns, args.separator))
-    task = task.shuffled(chosen.seed) if args.shuffle_roles else task
-    tests = list(folds(task.graph, args.folds, chosen.seed, args.by_source))
+    trainer = Trainer(Team(choose_device(device)))
+    task = Task.load(EdgeFile(graph, columns, separator))
+    task = task.shuffled(chosen.seed) if shuffle_roles else task
+    tests = list(folds(task.graph, fold_count, chosen.seed, by_source))
     with console.progress("Folds", len(tests)) as show:
         done = count(1)
         found = cross_validate(task, tests, chosen, trainer, lambda: show(next(done), ""))
     title = chosen.title if chosen.model != "composed" else found.settings[0].title
     baselines = baseline_outcomes(task, tests, chosen.seed)
     alphas = [one.alpha for one in found.settings] if chosen.model != "composed" else None
-    if args.json:
+    if as_json:
         figures = {"model": title, "folds": len(tests), "unseen": found.unseen, "alphas": alphas}
         others = {name: asdict(outcome) for name, outcome in baselines.items()}
         console.print_json(figures | asdict(found.outcome) | {"baselines": others})
@@ -66,4 +78,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    console.run(main)
+    process.run(command)

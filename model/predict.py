@@ -1,40 +1,49 @@
-"""``python -m model.predict``"""
+"""``linkroles predict``, also ``python -m model.predict``."""
 
 import shlex
 from collections import Counter
 from pathlib import Path
 
-from dataset.commands import options
+import click
+
+from dataset.commands import options, process
 from dataset.common import console
-from model import load_run, settings
+from model import load_run
+from model.commands import options as model_options
 
 
-def main() -> None:
-    parser = console.Parser(
-        prog="python -m model.predict", description="Give a role to every row of an edge list."
-    )
-    parser.add_argument("run", type=Path, metavar="RUN")
-    parser.add_argument("edges", metavar="EDGES", help="any roles that it has are not read")
-    parser.add_argument("--out", type=Path, default=Path("roles.csv"), metavar="FILE")
-    settings.add_device(parser)
-    options.add_layout(parser)
-    options.add_force(parser)
-    options.add_json(parser)
-    args = parser.parse_args()
-
+@click.command(cls=options.Command)
+@click.argument("folder", type=options.PATH, metavar="RUN")
+@click.argument("edges", type=options.LOCATION)
+@click.option("--out", type=options.PATH, default="roles.csv", metavar="FILE")
+@model_options.device
+@options.layout
+@options.force
+@options.as_json
+def command(
+    folder: Path,
+    edges: str,
+    out: Path,
+    device: str,
+    columns: str | None,
+    separator: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Give a role to every row of EDGES. Any roles that it has are not read."""
     import pyarrow.compute as pc
 
-    from dataset.common.outputs import claim_file
+    from dataset.common.outputs import Origin, output_file
     from dataset.tables.edges import ENDS, EdgeFile
     from dataset.tables.writing import check_table_name, table_writer
 
-    check_table_name(args.out)
-    file = EdgeFile(args.edges, args.columns, args.separator)
+    check_table_name(out)
+    file = EdgeFile(edges, columns, separator)
     roles: Counter[str] = Counter()
     unseen = 0
-    made_from = ["predict", str(args.run.resolve()), file.identity()]
-    with claim_file(args.out, made_from, force=args.force) as draft:
-        run = load_run(args.run, args.device)
+    origin = Origin("predict", [folder, edges], {"edges": file.identity()})
+    with output_file(out, origin, force=force) as draft:
+        run = load_run(folder, device)
         with table_writer(draft, run.schema) as write, console.progress("Predicting") as show:
             for batch in run.stream(lambda: file.scan(ENDS)):
                 write(batch)
@@ -43,7 +52,7 @@ def main() -> None:
                 )
                 unseen += pc.or_(batch["source_unseen"], batch["target_unseen"]).true_count
                 show(roles.total(), "edges")
-    if args.json:
+    if as_json:
         console.print_json({"edges": roles.total(), "unseen": unseen, "roles": dict(roles)})
         return
     console.print_table(
@@ -51,8 +60,8 @@ def main() -> None:
         ["role", "edges", "%"],
         [(role, roles[role], 100 * roles[role] / roles.total()) for role in run.roles],
     )
-    print(f"Next: python -m dataset rank {shlex.quote(str(args.out))}")
+    print(f"Next: linkroles rank {shlex.quote(str(out))}")
 
 
 if __name__ == "__main__":
-    console.run(main)
+    process.run(command)

@@ -1,12 +1,17 @@
-"""``python -m model.reproduce``"""
+"""``linkroles reproduce``, also ``python -m model.reproduce``."""
 
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from dataset.commands import options
+import click
+
+from dataset.commands import options, process
 from dataset.common import console
-from model import settings
+from model.commands import options as model_options
 from model.evaluation.paper import SAMPLED, counterpart
+from model.settings import Settings
 
 
 def graph_files(names: list[str]) -> dict[str, Path]:
@@ -29,21 +34,29 @@ def graph_files(names: list[str]) -> dict[str, Path]:
     return dict(zip(titles, paths, strict=True))
 
 
-def main() -> None:
-    parser = console.Parser(
-        prog="python -m model.reproduce", description="Run all the paper's experiments."
-    )
-    parser.add_argument("graphs", nargs="*", default=["data/graphs"], metavar="GRAPH")
-    parser.add_argument("--out", type=Path, default=Path("data/reproduction"), metavar="DIR")
-    settings.add_training(parser)
-    settings.add_folds(parser)
-    options.add_layout(parser)
-    options.add_force(parser)
-    options.add_json(parser)
-    args = parser.parse_args()
-    base = settings.Settings.from_arguments(args)
+@click.command(cls=options.Command)
+@click.argument("graphs", type=options.LOCATION, nargs=-1, metavar="[GRAPH]...")
+@click.option("--out", type=options.PATH, default="data/reproduction", metavar="DIR")
+@model_options.training
+@model_options.folds
+@options.layout
+@options.force
+@options.as_json
+def command(
+    graphs: tuple[str, ...],
+    out: Path,
+    device: str,
+    fold_count: int,
+    columns: str | None,
+    separator: str | None,
+    force: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Run all the paper's experiments on each GRAPH; by default, on those in data/graphs."""
+    base = Settings(**settings)
 
-    from dataset.common.outputs import claim_folder
+    from dataset.common.outputs import Origin, output_folder
     from dataset.tables.edges import EdgeFile
     from model.evaluation.experiments import TRIALS, run_experiments
     from model.evaluation.task import Task
@@ -51,15 +64,20 @@ def main() -> None:
     from model.training.fit import Trainer
     from model.training.team import Team, choose_device
 
-    trainer = Trainer(Team(choose_device(args.device)))
+    trainer = Trainer(Team(choose_device(device)))
     files = {
-        name: EdgeFile(path, args.columns, args.separator)
-        for name, path in graph_files(args.graphs).items()
+        name: EdgeFile(path, columns, separator)
+        for name, path in graph_files(list(graphs or ["data/graphs"])).items()
     }
     tasks = {name: Task.load(file) for name, file in files.items()}
-    made_from = ["reproduce", *(file.identity() for file in files.values())]
-    with claim_folder(args.out, made_from, force=args.force):
-        with console.progress("Training", len(tasks) * TRIALS * args.folds) as show:
+    edges = [file.identity() for file in files.values()]
+    origin = Origin(
+        "reproduce",
+        [file.path for file in files.values()],
+        {"edges": edges, "folds": fold_count, **asdict(base)},
+    )
+    with output_folder(out, origin, force=force) as draft:
+        with console.progress("Training", len(tasks) * TRIALS * fold_count) as show:
             done, results = count(1), []
 
             def advance() -> None:
@@ -68,15 +86,15 @@ def main() -> None:
             for name, task in tasks.items():
                 paper = counterpart(Path(files[name].path).stem, len(task.graph))
                 results.append(
-                    run_experiments(name, task, paper, base, args.folds, trainer, advance)
+                    run_experiments(name, task, paper, base, fold_count, trainer, advance)
                 )
-        write_up(results, args.out)
-    if args.json:
+        write_up(results, draft)
+    if as_json:
         console.print_json(model_rows(results))
         return
     console.print_table("Macro F1 (the paper's, on its own graph)", *grid_table(results))
-    print(f"All the tables and the chart: {args.out / 'results.md'}")
+    print(f"All the tables and the chart: {out / 'results.md'}")
 
 
 if __name__ == "__main__":
-    console.run(main)
+    process.run(command)

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
+from safetensors.torch import save as serialise
 
 from dataset.common.errors import InputError
-from dataset.common.outputs import atomic
 from dataset.graphs.indexed import Graph
 from dataset.storage.runs import DISAGREEMENTS, MAP, RECORD, RUN_FORMAT, read_record
 from model.models.catalogue import make_net
@@ -27,10 +27,9 @@ _MAPPED_PAGES = 1_500
 
 
 def save(run: Run, folder: Path, figures: dict[str, Any], disagreements: pa.Table) -> None:
-    """The record goes first and comes back last, so a folder never mixes two runs unseen."""
-    (folder / RECORD).unlink(missing_ok=True)
+    """Write a run's files to an empty folder."""
     graph = run.net.graph
-    save_file(run.net.state_dict(), folder / _WEIGHTS)
+    (folder / _WEIGHTS).write_bytes(serialise(run.net.state_dict()))
     tables = {
         _EDGES: pa.table({"source": graph.source, "target": graph.target, "role": graph.role}),
         _PAGES: pa.table({"url": graph.names}),
@@ -48,8 +47,7 @@ def save(run: Run, folder: Path, figures: dict[str, Any], disagreements: pa.Tabl
         "curve": [epoch._asdict() for epoch in run.curve],
         **figures,
     }
-    with atomic(folder / RECORD) as draft:
-        draft.write_text(json.dumps(record, indent=2))
+    (folder / RECORD).write_text(json.dumps(record, indent=2))
 
 
 def load(folder: Path, device: str = "auto") -> Run:

@@ -13,10 +13,15 @@ import pyarrow.parquet as pq
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
-from dataset.__main__ import main
+from dataset.__main__ import group
 
 ROOT = Path(__file__).parent.parent
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT), "no_proxy": "*", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = os.environ | {
+    "PYTHONPATH": str(ROOT),
+    "no_proxy": "*",
+    "OMP_NUM_THREADS": "1",
+    "LINKROLES_TRACEBACK": "1",
+}
 
 
 def start(module, *arguments, **options):
@@ -41,7 +46,7 @@ def dataset(command, *arguments):
     """Run ``python -m dataset`` in this process, and return its figures."""
     alone = ["--workers", "1"] if command == "ingest" else []
     with redirect_stdout(io.StringIO()) as out:
-        main([command, *alone, *map(str, arguments), "--json"])
+        group.main([command, *alone, *map(str, arguments), "--json"], standalone_mode=False)
     return json.loads(out.getvalue())
 
 

@@ -35,6 +35,6 @@ def test_imports_point_one_way(folder):
 def test_help_loads_no_heavy_library(command):
     done = run(command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.stdout.startswith("usage:")
-    assert "argparse" in loaded
+    assert done.stdout.startswith("Usage:")
+    assert "click" in loaded
     assert not loaded & {"torch", "pyarrow", "numpy", "scrapy"}

@@ -34,7 +34,7 @@ class WalkerSpider(Spider):
         yield  # the walkers download through the engine, so no request is left to schedule
 
     async def walk(self) -> None:
-        from crawler.session import conclude, crawl_with  # `scrapy list` need not load Arrow
+        from crawler.session import crawl_with  # `scrapy list` need not load Arrow
 
         options = Options.parse(self._given)
-        conclude(options, await crawl_with(self.crawler, options))
+        await crawl_with(self.crawler, options)

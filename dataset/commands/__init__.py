@@ -1,1 +1,13 @@
-"""One module per sub-command of ``python -m dataset``: ``configure(parser)``, ``run(args)``."""
+"""A module for each command, which holds a click command named ``command``."""
+
+COMMANDS = {
+    "ingest": ("dataset.commands.ingest", "Label the links of archives or saved pages."),
+    "build": ("dataset.commands.build", "Turn a crawl into graphs."),
+    "rank": ("dataset.commands.rank", "Rank pages by the links that writers placed."),
+    "export": ("dataset.commands.export", "Write edges for spreadsheets, Gephi, PyKEEN or OpenKE."),
+    "report": ("dataset.commands.report", "Write a report that opens in a browser."),
+    "explain": ("dataset.commands.explain", "Say why each link of a page has its role."),
+    "score": ("dataset.commands.score", "Compare a crawl's roles with a label file."),
+    "refit": ("dataset.commands.refit", "Fit the labeller's weights to labelled links."),
+}
+"""Each command's module and summary. A module is imported only when its command is run."""

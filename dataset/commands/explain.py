@@ -1,41 +1,46 @@
-from argparse import ArgumentParser, Namespace
+"""``linkroles explain``"""
+
 from pathlib import Path
+
+import click
 
 from dataset.commands import options
 from dataset.common import console
 from dataset.common.errors import InputError
+from dataset.labelling.labeller import Labeller
+from dataset.pages.capture import is_page
+from dataset.sources.inputs import find_inputs
+from dataset.sources.saved import checked_base, read_saved
+from dataset.sources.warc import ARCHIVE_SUFFIXES
 
 _REASONS_SHOWN = 4
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("page", metavar="PAGE", help="a saved HTML file, or an archive with --url")
-    parser.add_argument("--url", "--base", metavar="URL", help="default: the page's canonical one")
-    options.add_labeller(parser)
-    options.add_json(parser)
-
-
-def run(args: Namespace) -> None:
-    from dataset.labelling.labeller import Labeller
-    from dataset.pages.capture import is_page
-    from dataset.sources.inputs import find_inputs
-    from dataset.sources.saved import checked_base, read_saved
-    from dataset.sources.warc import ARCHIVE_SUFFIXES
-
-    url = args.url and checked_base(args.url)
-    if args.page.lower().endswith(ARCHIVE_SUFFIXES):
-        pages = filter(is_page, find_inputs([args.page]).captures(console.note))
-        capture = next((page for page in pages if url in (None, page.url)), None)
+@click.command(cls=options.Command)
+@click.argument("page", type=options.LOCATION)
+@click.option(
+    "--url", "--base", metavar="URL", help="The page's address, if not its canonical one."
+)
+@options.labeller
+@options.as_json
+def command(
+    page: str, url: str | None, rules: str | None, weights: str | None, as_json: bool
+) -> None:
+    """Say why each link of PAGE has its role: a saved HTML file, or an archive with --url."""
+    url = url and checked_base(url)
+    if page.lower().endswith(ARCHIVE_SUFFIXES):
+        pages = filter(is_page, find_inputs([page]).captures(console.note))
+        capture = next((one for one in pages if url in (None, one.url)), None)
         if capture is None:
-            raise InputError(f"{args.page} holds no page{f' at {url}' if url else ''}.")
+            raise InputError(f"{page} holds no page{f' at {url}' if url else ''}.")
     else:
-        capture = read_saved(Path(args.page).resolve(), url)
+        capture = read_saved(Path(page).resolve(), url)
         if capture.skipped:
             remedy = " Give its address with --url." if capture.status is None else ""
-            raise InputError(f"{args.page} cannot be read: {capture.skipped}.{remedy}")
-    labeller = Labeller.load(args.rules, args.weights)
+            raise InputError(f"{page} cannot be read: {capture.skipped}.{remedy}")
+    labeller = Labeller.load(rules, weights)
     links = labeller.explain(capture.body, capture.url, capture.content_type)
-    if args.json:
+    if as_json:
         console.print_json([link._asdict() | {"evidence": votes} for link, votes in links])
         return
     print(console.printable(f"{capture.url}: {len(links):,} links\n"))

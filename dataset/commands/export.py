@@ -1,55 +1,68 @@
-from argparse import ArgumentParser, Namespace
+"""``linkroles export``"""
+
 from functools import partial
 from pathlib import Path
+
+import click
 
 from dataset.commands import options
 from dataset.common import console
 from dataset.common.errors import InputError
+from dataset.common.outputs import Origin, output_file, output_folder
+from dataset.graphs import export
+from dataset.graphs.indexed import load_graph
+from dataset.tables.edges import EdgeFile
+from dataset.tables.writing import check_table_name
 
 _TABLES = ("csv", "tsv", "parquet")
 _XML = ("graphml", "gexf")
 _TRIPLES = ("pykeen", "openke", "kb2e")
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("edges", metavar="EDGES", help="a graph, predictions or any edge list")
-    parser.add_argument("--out", type=Path, required=True, help="a file, or for triples a folder")
-    parser.add_argument(
-        "--format", choices=(*_TABLES, *_XML, *_TRIPLES), help="default: by the ending of --out"
-    )
-    parser.add_argument("--seed", type=console.whole, default=0, help="of the triples' split")
-    options.add_layout(parser)
-    options.add_force(parser)
-    options.add_json(parser)
-
-
-def run(args: Namespace) -> None:
-    from dataset.common.outputs import claim_file, claim_folder
-    from dataset.graphs import export
-    from dataset.graphs.indexed import load_graph
-    from dataset.tables.edges import EdgeFile
-    from dataset.tables.writing import check_table_name
-
-    file = EdgeFile(args.edges, args.columns, args.separator)
-    ending = Path(args.out.name.lower().removesuffix(".gz")).suffix[1:]
-    form = args.format or ending
-    made_from = ["export", form, file.identity()]
+@click.command(cls=options.Command)
+@click.argument("edges", type=options.LOCATION)
+@click.option("--out", type=options.PATH, required=True, help="A file, or for triples a folder.")
+@click.option(
+    "--format",
+    "chosen",
+    type=click.Choice([*_TABLES, *_XML, *_TRIPLES]),
+    help="By default, the ending of --out.",
+)
+@click.option("--seed", type=options.WHOLE, default=0, metavar="N", help="Of the triples' split.")
+@options.layout
+@options.force
+@options.as_json
+def command(
+    edges: str,
+    out: Path,
+    chosen: str | None,
+    seed: int,
+    columns: str | None,
+    separator: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Write EDGES (a graph, predictions or any edge list) for another tool."""
+    file = EdgeFile(edges, columns, separator)
+    ending = Path(out.name.lower().removesuffix(".gz")).suffix[1:]
+    form = chosen or ending
+    origin = Origin("export", [edges], {"edges": file.identity(), "format": form, "seed": seed})
     if form in _TRIPLES:
         graph = load_graph(file)
-        with claim_folder(args.out, made_from, force=args.force):
-            counts = export.write_triples(graph, args.out, form, args.seed)
+        with output_folder(out, origin, force=force) as draft:
+            counts = export.write_triples(graph, draft, form, seed)
     elif form in _XML or (form in _TABLES and form == ending):
         if form in _TABLES:
-            check_table_name(args.out)
+            check_table_name(out)
         write = partial(export.write_xml, form=form) if form in _XML else export.write_table
-        with claim_file(args.out, made_from, force=args.force) as draft:
+        with output_file(out, origin, force=force) as draft:
             counts = {"edges": write(file, draft)}
     else:
         raise InputError(
-            f"--out must end in .{args.format or ', .'.join((*_TABLES, *_XML))}, or be a folder "
+            f"--out must end in .{chosen or ', .'.join((*_TABLES, *_XML))}, or be a folder "
             f"for --format {', '.join(_TRIPLES)}."
         )
-    if args.json:
+    if as_json:
         console.print_json(counts)
     else:
-        print(f"Wrote {', '.join(f'{n:,} {name}' for name, n in counts.items())} to {args.out}.")
+        print(f"Wrote {', '.join(f'{n:,} {name}' for name, n in counts.items())} to {out}.")

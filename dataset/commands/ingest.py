@@ -1,46 +1,58 @@
+"""``linkroles ingest``"""
+
 import shlex
-from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+import click
+
 from dataset.commands import options
+from dataset.commands.summary import print_summary
 from dataset.common import console, parallel
+from dataset.common.cluster import on_ray
 from dataset.common.errors import InputError
+from dataset.ingest import Ingest
+from dataset.labelling.labeller import Labeller
+from dataset.relabelling import relabel
+from dataset.sources.inputs import find_inputs
+from dataset.storage.crawl import Crawl
+from dataset.storage.summary import summarise
 
 _SOURCES_PER_WORKER = 4  # from here on, a worker reads whole archives, and no reader limits them
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "inputs",
-        nargs="+",
-        metavar="INPUT",
-        help="WARC, ARC, WACZ or HTML files, folders of them, or a .paths list of archives",
-    )
-    parser.add_argument("--out", default="data/crawl", metavar="DIR", help="default: %(default)s")
-    parser.add_argument("--base", metavar="URL", help="the address of a saved page or folder")
-    parser.add_argument("--prefix", metavar="URI", help="where the lines of a .paths list start")
-    parser.add_argument("--workers", type=console.positive, metavar="N", help="default: all cores")
-    parser.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster, or 'local'")
-    options.add_labeller(parser)
-    options.add_force(parser)
-    options.add_json(parser)
+@click.command(cls=options.Command)
+@click.argument("names", type=options.LOCATION, nargs=-1, required=True, metavar="INPUT...")
+@click.option("--out", type=options.LOCATION, default="data/crawl", metavar="DIR")
+@click.option("--base", metavar="URL", help="The address of a saved page or folder.")
+@click.option("--prefix", metavar="URI", help="Where the lines of a .paths list start.")
+@click.option("--workers", type=options.COUNT, metavar="N", help="By default, one for each core.")
+@click.option("--ray", metavar="ADDRESS", help="Run on a Ray cluster, or 'local'.")
+@options.labeller
+@options.force
+@options.as_json
+def command(
+    names: tuple[str, ...],
+    out: str,
+    base: str | None,
+    prefix: str | None,
+    workers: int | None,
+    ray: str | None,
+    rules: str | None,
+    weights: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Label the links of WARC, ARC, WACZ or HTML files, folders of them, or .paths lists.
 
-
-def run(args: Namespace) -> None:
-    from dataset.common.cluster import on_ray
-    from dataset.ingest import Ingest
-    from dataset.labelling.labeller import Labeller
-    from dataset.sources.inputs import find_inputs
-    from dataset.storage.crawl import Crawl
-    from dataset.storage.summary import summarise
-
-    inputs = find_inputs(args.inputs, args.base, args.prefix)
-    crawl = Crawl(args.out)
-    ingest = Ingest(crawl.address, Labeller.load(args.rules, args.weights))
-    workers = args.workers or parallel.cores()
-    by_source = bool(args.ray) or len(inputs.sources) >= _SOURCES_PER_WORKER * workers > 4
+    Given a crawl's own archive and that crawl as --out, it relabels the crawl in place.
+    """
+    inputs = find_inputs(names, base, prefix)
+    crawl = Crawl(out)
+    ingest = Ingest(crawl, Labeller.load(rules, weights))
+    workers = workers or parallel.cores()
+    by_source = bool(ray) or len(inputs.sources) >= _SOURCES_PER_WORKER * workers > 4
     local = crawl.local and not any("://" in name for name in [*inputs.named, *inputs.archives])
-    engine = on_ray(args.ray) if args.ray else parallel.on_cores(workers, fork=local)
+    engine = on_ray(ray) if ray else parallel.on_cores(workers, fork=local)
     unit, total = ("archives", len(inputs.sources)) if by_source else ("pages", None)
     with engine as spread, console.progress(f"Labelling {unit}", total) as show:
         done = 0
@@ -50,10 +62,17 @@ def run(args: Namespace) -> None:
             done += count
             show(done, "")
 
-        problems = ingest.run(
-            inputs, spread, by_source=by_source, base=args.base, force=args.force, advance=advance
-        )
-    summary = summarise(crawl)
+        if (
+            crawl.exists()
+            and inputs.named in ([crawl.address], [crawl.subfolder("archive").address])
+            and crawl.files("archive")
+        ):
+            relabel(crawl, ingest.labeller, spread, force=force)
+            summary, problems = summarise(crawl), list[str]()
+        else:
+            summary, problems = ingest.run(
+                inputs, spread, by_source=by_source, base=base, force=force, advance=advance
+            )
     if not summary.pages:
         skips = ", ".join(f"{count:,} {reason}" for reason, count in summary.skipped.items())
         raise InputError(
@@ -63,8 +82,8 @@ def run(args: Namespace) -> None:
         )
     for problem in problems:
         console.note(f"warning: {problem}")
-    if args.json:
+    if as_json:
         console.print_json(asdict(summary) | {"problems": problems})
     else:
-        summary.print()
-        print(f"Next: python -m dataset build {shlex.quote(args.out)}")
+        print_summary(summary)
+        print(f"Next: linkroles build {shlex.quote(out)}")

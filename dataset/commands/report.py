@@ -1,23 +1,25 @@
-from argparse import ArgumentParser, Namespace
+"""``linkroles report``"""
+
 from pathlib import Path
 
+import click
+
 from dataset.commands import options
+from dataset.common.outputs import Origin, output_file
+from dataset.report.render import render
+from dataset.storage.crawl import Crawl
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("crawl", nargs="?", default="data/crawl", metavar="CRAWL")
-    parser.add_argument("--out", type=Path, default=Path("report.html"), metavar="FILE.html")
-    parser.add_argument("--graphs", type=Path, metavar="DIR", help="default: found or built")
-    parser.add_argument("--run", type=Path, metavar="RUN", help="also show this model")
-    options.add_force(parser)
-
-
-def run(args: Namespace) -> None:
-    from dataset.common.outputs import claim_file
-    from dataset.report.render import render
-    from dataset.storage.crawl import Crawl
-
-    crawl = Crawl(args.crawl)
-    with claim_file(args.out, ["report", crawl.manifest().identity], force=args.force) as draft:
-        draft.write_text(render(crawl, args.graphs, args.run), "utf-8")
-    print(f"Open {args.out.resolve().as_uri()}")
+@click.command(cls=options.Command)
+@click.argument("location", type=options.LOCATION, default="data/crawl", metavar="[CRAWL]")
+@click.option("--out", type=options.PATH, default="report.html", metavar="FILE.html")
+@click.option("--graphs", type=options.PATH, metavar="DIR", help="By default, found or built.")
+@click.option("--run", type=options.PATH, metavar="RUN", help="Also show this model.")
+@options.force
+def command(location: str, out: Path, graphs: Path | None, run: Path | None, force: bool) -> None:
+    """Write a report on a crawl, as one HTML file."""
+    crawl = Crawl(location)
+    origin = Origin("report", [location], {"crawl": crawl.manifest().id})
+    with output_file(out, origin, force=force) as draft:
+        draft.write_text(render(crawl, graphs, run), "utf-8")
+    print(f"Open {out.resolve().as_uri()}")

@@ -1,28 +1,29 @@
-from argparse import ArgumentParser, Namespace
+"""``linkroles score``"""
+
 from dataclasses import asdict, astuple
+
+import click
 
 from dataset.commands import options
 from dataset.common import console
+from dataset.labelling.scoring import agreement
+from dataset.storage.crawl import Crawl
+from dataset.tables.labels import read_labels
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("crawl", metavar="CRAWL")
-    parser.add_argument("labels", nargs="+", metavar="LABELS", help="label files")
-    options.add_json(parser)
-
-
-def run(args: Namespace) -> None:
-    from dataset.labelling.scoring import agreement
-    from dataset.storage.crawl import Crawl
-    from dataset.tables.labels import read_labels
-
-    crawl = Crawl(args.crawl)
+@click.command(cls=options.Command)
+@click.argument("location", type=options.LOCATION, metavar="CRAWL")
+@click.argument("labels", type=options.LOCATION, nargs=-1, required=True, metavar="LABELS...")
+@options.as_json
+def command(location: str, labels: tuple[str, ...], as_json: bool) -> None:
+    """Compare a crawl's roles with label files."""
+    crawl = Crawl(location)
     crawl.manifest()
-    found = agreement(crawl, read_labels(args.labels))
+    found = agreement(crawl, read_labels(labels))
     if found.unmatched:
         console.note(f"warning: {found.unmatched:,} labelled links are not in the crawl.")
     scores = found.scores
-    if args.json:
+    if as_json:
         console.print_json(
             asdict(scores) | {k: v for k, v in asdict(found).items() if k != "scores"}
         )

@@ -1,60 +1,13 @@
-"""What every command shares: option parsing, failures, tables and progress."""
+"""What commands print: notes, tables, JSON and progress."""
 
-import argparse
-import atexit
-import gc
-import io
 import json
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
-from typing import NoReturn
-
-from dataset.common.errors import InputError
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"error: {printable(message)} (see {self.prog} --help)\n")
-
-
-def positive(text: str) -> int:
-    """An option type for counts."""
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"takes a whole number above 0, not {text!r}")
-    return int(text)
-
-
-def whole(text: str) -> int:
-    """An option type for seeds, and for counts that may be 0."""
-    if not text.isdecimal() or len(text) > 18:
-        raise argparse.ArgumentTypeError(f"takes a whole number, not {text!r}")
-    return int(text)
-
-
-def run(main: Callable[[], object]) -> None:
-    """Run a command, ending what the user can mend with a message instead of a traceback."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    atexit.register(gc.freeze)  # the last garbage collection takes half a second with torch loaded
-    try:
-        main()
-        sys.stdout.flush()
-    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except InputError as error:
-        sys.exit(f"error: {printable(str(error))}")
-    except OSError as error:
-        sys.exit(f"error: {printable(str(error))}\nCheck the path, its permissions and free space.")
-    except KeyboardInterrupt:
-        note("Stopped. Run the same command again to finish.")
-        sys.exit(130)
 
 
 def printable(text: str) -> str:

@@ -11,3 +11,7 @@ class PageRefused(InputError):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class CrawlChanged(InputError):
+    """Another command replaced a crawl's files while they were being read. Read them again."""

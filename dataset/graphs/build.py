@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dataset.common.errors import InputError
-from dataset.common.outputs import atomic
 from dataset.graphs.balance import balanced
 from dataset.graphs.card import SUMMARY, Built, GraphFigures, dataset_card
 from dataset.graphs.merging import Merger
@@ -22,11 +21,12 @@ from dataset.graphs.quotas import quotas
 from dataset.graphs.sampling import SAMPLINGS, sample, starting_pages, trivial_navigation
 from dataset.graphs.topology import Edges, Topology, weak_components
 from dataset.roles import ROLES, PerRole
-from dataset.storage.crawl import FORMAT_VERSION, UNFINISHED, Crawl
+from dataset.storage.crawl import Crawl
 from dataset.tables.edges import GRAPH
 from dataset.tables.labels import Labels, count_labels
 from dataset.tables.writing import Write, table_writer
 
+GRAPH_FORMAT = 1
 _METHODS = {
     "full": "every edge",
     **{name: sampling.method for name, sampling in SAMPLINGS.items()},
@@ -47,35 +47,35 @@ class Recipe:
 
 
 def build(crawl: Crawl, out: Path, recipe: Recipe, corrections: Labels) -> Built:
-    """The files appear together, once all are written."""
+    """Write the graphs of a crawl to an empty folder."""
     manifest = crawl.manifest()
-    if crawl.get(UNFINISHED):
+    if manifest.command == "ingest" and not manifest.finished:
         raise InputError(f"The ingest into {crawl.location} has not finished. Run it again first.")
     merger = Merger(crawl, corrections)
-    made = {"format": FORMAT_VERSION, "crawl": manifest.identity, **asdict(recipe)}
-    with ExitStack() as finishing:
-        drafts = {
-            name: finishing.enter_context(atomic(out / f"{name}.parquet"))
-            for name in (*_METHODS, "nodes")
-        }
-        with (
-            table_writer(drafts["full"], _schema("full", made)) as write_edges,
-            table_writer(drafts["nodes"], NODES) as write_nodes,
-        ):
-            graph = merger.run(write_edges, write_nodes)
-        if not len(graph.role):
-            raise NoEdges(f"No page in {crawl.location} links to another page.")
-        if corrections and not merger.corrected:
-            raise InputError(f"None of the labelled links is in {crawl.location}.")
+    made = {
+        "format": GRAPH_FORMAT,
+        "crawl": {**manifest.identity, "id": manifest.id},
+        **asdict(recipe),
+    }
+    drafts = {name: out / f"{name}.parquet" for name in (*_METHODS, "nodes")}
+    with (
+        table_writer(drafts["full"], _schema("full", made)) as write_edges,
+        table_writer(drafts["nodes"], NODES) as write_nodes,
+    ):
+        graph = merger.run(write_edges, write_nodes)
+    if not len(graph.role):
+        raise NoEdges(f"No page in {crawl.location} links to another page.")
+    if corrections and not merger.corrected:
+        raise InputError(f"None of the labelled links is in {crawl.location}.")
 
-        seeds = merger.aliases.canonical(pa.array(manifest.seeds, pa.string()))
-        samples, notes = _samples(graph, pc.index_in(seeds, merger.held).drop_null(), recipe)
-        with ExitStack() as stack:
-            writers = [
-                (stack.enter_context(table_writer(drafts[name], _schema(name, made))), rows)
-                for name, rows in samples.items()
-            ]
-            _copy_rows(drafts["full"], writers)
+    seeds = merger.aliases.canonical(pa.array(manifest.seeds, pa.string()))
+    samples, notes = _samples(graph, pc.index_in(seeds, merger.held).drop_null(), recipe)
+    with ExitStack() as stack:
+        writers = [
+            (stack.enter_context(table_writer(drafts[name], _schema(name, made))), rows)
+            for name, rows in samples.items()
+        ]
+        _copy_rows(drafts["full"], writers)
 
     figures = {
         name: _figures(graph, samples.get(name), method) for name, method in _METHODS.items()

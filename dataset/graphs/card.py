@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from dataset.common.errors import InputError
 from dataset.roles import ROLES
-from dataset.storage.crawl import Manifest
+from dataset.storage.manifest import Manifest
 
 SUMMARY = "graphs.json"
 HEADER = ["graph", "pages", "edges", *(f"{role} %" for role in ROLES), "in one piece %"]

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from dataset.common.errors import InputError
-from dataset.common.outputs import atomic
 from dataset.graphs.indexed import UNLABELLED, Graph
 from dataset.tables.edges import GRAPH, EdgeFile, read_edges
 from dataset.tables.writing import table_writer
@@ -128,6 +127,6 @@ def _escaped(names: pa.Array, unsafe: str) -> pa.Array:
 def _write(path: Path, columns: list[Any], separator: str, counted: bool) -> None:
     table = pa.table(columns, [str(index) for index in range(len(columns))])
     options = csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
-    with atomic(path) as draft, draft.open("wb") as file:
+    with path.open("wb") as file:
         file.write(f"{len(table)}\n".encode() if counted else b"")
         csv.write_csv(table, file, options)

@@ -11,7 +11,7 @@ def kept_pages(location: str, urls: Collection[str]) -> Iterator[Capture]:
     """Yield those of the pages at ``urls`` that a crawl, an archive or a folder of them has."""
     crawl = Crawl(location)
     names, base = [location], None
-    if crawl.get("crawl.json"):
+    if crawl.exists():
         manifest = crawl.manifest()
         names = crawl.files("archive") or manifest.archives
         base = manifest.identity.get("base")

@@ -2,14 +2,11 @@
 
 A crawl grows by parts. A part has one name and a file in each table's folder. Its file in
 ``pages/`` is written last and commits it, so a crash at any moment leaves whole parts only.
+``dataset.storage.writing`` starts, resumes, replaces and rewrites crawls.
 """
 
-import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,70 +14,73 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from dataset.common.errors import InputError
-from dataset.common.files import locate
+from dataset.common.errors import CrawlChanged, InputError
+from dataset.common.files import absolute, atomic, locate
 from dataset.storage.links import LINKS
+from dataset.storage.manifest import FORMAT_VERSION, MANIFEST, PROGRESS, Manifest
 from dataset.storage.pages import PAGES
 
-FORMAT_VERSION = 1
-UNFINISHED = "inputs/unfinished"
-_MANIFEST = "crawl.json"
-_LOCK = ".lock"
-_PART_FOLDERS = ("links", "pages", "steps", "archive", "inputs")
-
-
-@dataclass(frozen=True)
-class Manifest:
-    """How a crawl was made."""
-
-    command: str
-    """``crawl`` or ``ingest``."""
-    identity: dict[str, Any]
-    """The input and options that a later run must share in order to add to this crawl."""
-    seeds: list[str] = field(default_factory=list)
-    archives: list[str] = field(default_factory=list)
-    """The archives or saved pages that it was read from, as absolute paths or URIs."""
-    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
-    format: int = FORMAT_VERSION
+SCHEMAS = {"links": LINKS, "pages": PAGES}
 
 
 class Crawl:
+    """One consistent view of a crawl: it keeps to the parts that it first saw, until ``refresh``.
+
+    If another command replaces those parts meanwhile, reading them raises ``CrawlChanged``.
+    """
+
     def __init__(self, location: str | Path) -> None:
         self.location = str(location)
+        self.address = absolute(location)
         self.filesystem, self.root = locate(location)
         self.local = isinstance(self.filesystem, fs.LocalFileSystem)
-        self.address = self.root if self.local else self.location
-        """The same folder, as a process in another working directory would name it."""
+        self.refresh()
+
+    def __reduce__(self) -> tuple[object, object]:
+        return Crawl, (self.address,)
+
+    def refresh(self) -> None:
+        """See what other processes have written since."""
+        self._manifest: Manifest | None = None
+        self._parts: list[str] | None = None
+
+    def exists(self) -> bool:
+        """Whether the folder has a manifest, or another file of that name."""
+        return bool(self.filesystem.get_file_info(f"{self.root}/{MANIFEST}").is_file)
 
     def manifest(self) -> Manifest:
         """Read the manifest, which also checks that this is a crawl."""
-        try:
-            fields = json.loads(self.get(_MANIFEST))
-            if fields["format"] > FORMAT_VERSION:
-                raise InputError(f"{self.location} is from a newer linkroles. Upgrade to read it.")
-            return Manifest(**fields)
-        except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{self.location} is not a crawl: it has no readable {_MANIFEST}. Make one with "
-                "`scrapy crawl walker -a seed=URL` or `python -m dataset ingest`."
-            ) from None
+        self._manifest = self._manifest or self._read_manifest()
+        return self._manifest
 
     def version(self) -> str:
-        """Changes when the crawl is replaced or extended."""
-        return f"{self.manifest().created}, {len(self.parts())} parts"
+        """Changes when the crawl is replaced, extended or relabelled."""
+        manifest = self.manifest()
+        keys = [f"{manifest.id} {manifest.table_keys.get('links', '')}"] * (manifest.format > 1)
+        return ", ".join([manifest.created, f"{len(self.parts())} parts", *keys])
 
     def parts(self) -> list[str]:
         """The names of the committed parts, in order."""
-        return [name.removesuffix(".parquet") for name in self.names("pages") if _is_part(name)]
+        if self._parts is None:
+            parts = self.own_parts("pages")
+            self._check_current()
+            self._parts = parts
+        return list(self._parts)
+
+    def own_parts(self, table: str) -> list[str]:
+        """The parts, committed or not, that have a file in a table's folder."""
+        manifest = self.manifest()
+        return sorted(filter(None, (manifest.part_of(table, name) for name in self.names(table))))
+
+    def path(self, table: str, part: str) -> str:
+        """Where a part's file of a table is, on ``filesystem``."""
+        return f"{self.root}/{table}/{self.manifest().file_name(table, part)}"
 
     def files(self, table: str) -> list[str]:
-        """The committed files of ``links``, ``pages``, ``steps`` or ``archive``, in order."""
-        committed = set(self.parts())
-        return [
-            f"{self.root}/{table}/{name}"
-            for name in self.names(table)
-            if name.partition(".")[0] in committed
-        ]
+        """The committed files of a table, such as ``links`` or ``archive``, in order."""
+        committed, parts = set(self.parts()), self.own_parts(table)
+        self._check_current()
+        return [self.path(table, part) for part in parts if part in committed]
 
     def scan(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """Yield a table one part at a time."""
@@ -89,119 +89,104 @@ class Crawl:
 
     def read(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
         """Read the whole of ``links`` or ``pages``."""
-        empty = {"links": LINKS, "pages": PAGES}[table].empty_table()
+        empty = SCHEMAS[table].empty_table()
         return pa.concat_tables(
             [empty.select(columns or empty.column_names), *self.scan(table, columns)]
         )
 
     def read_part(self, table: str, part: str, columns: Sequence[str] | None = None) -> pa.Table:
-        path = f"{self.root}/{table}/{part}.parquet"
+        """Read one part of a table. A column that its format lacked is null."""
+        path = self.path(table, part)
         try:
             with self.filesystem.open_input_file(path) as file:
-                stored = pq.ParquetFile(file).read(columns, use_threads=False)
-                if schema := {"links": LINKS, "pages": PAGES}.get(table):
-                    stored = pa.concat_tables(
-                        [schema.empty_table(), stored], promote_options="default"
-                    )
-                return stored.select(columns or stored.column_names)
-        except pa.ArrowInvalid as error:
+                rows = pq.ParquetFile(file).read(columns, use_threads=False)
+            if schema := SCHEMAS.get(table):
+                rows = _with_columns(rows, [schema.field(name) for name in columns or schema.names])
+        except (pa.ArrowInvalid, OSError) as error:
+            self._check_current()
             raise InputError(f"{path} is damaged ({error}). Restore it, or crawl anew.") from None
-
-    @contextmanager
-    def writing(self, manifest: Manifest, *, force: bool = False) -> Iterator[None]:
-        """Lock the folder, then start this crawl in it or clear up after an interrupted run."""
-        if self.filesystem.get_file_info(self.root).is_file:
-            raise InputError(f"{self.location} is a file. A crawl needs a folder.")
-        names = set(self.names("")) - {_LOCK, f".{_MANIFEST}"}
-        if names and _MANIFEST not in names:
-            raise InputError(
-                f"{self.location} holds files and is not a crawl. Choose another folder."
-            )
-        self.filesystem.create_dir(self.root)
-        with self._locked():
-            if not force and self._holds_a_page():
-                held = self.manifest()
-                identity = json.loads(json.dumps(manifest.identity))
-                if (held.command, held.identity) != (manifest.command, identity):
-                    keys = [key for key in identity if held.identity.get(key) != identity[key]]
-                    raise InputError(
-                        f"{self.location} holds a crawl that differs in: {', '.join(keys)}. Give "
-                        "the same as before to add to it, choose another folder, or replace it "
-                        "with --force (for scrapy, -a force=1)."
-                    )
-                self._sweep()
-            else:
-                for folder in set(_PART_FOLDERS) & names:
-                    self.filesystem.delete_dir(f"{self.root}/{folder}")
-                self.put(_MANIFEST, json.dumps(asdict(manifest), indent=2).encode())
-            yield
+        return rows
 
     def commit(self, part: str, tables: Mapping[str, pa.Table], warc: bytes = b"") -> None:
         """Add a part. ``part`` has no dot; ``tables`` holds ``pages``, ``links`` and any more."""
         if warc:
-            self.put(f"archive/{part}.warc.gz", warc)
-        for name in sorted(tables, key=lambda name: name == "pages"):
+            self.write_file(self.path("archive", part), warc)
+        for table in sorted(tables, key=lambda table: table == "pages"):
             sink = pa.BufferOutputStream()
-            pq.write_table(tables[name], sink, compression="zstd", write_statistics=False)
-            self.put(f"{name}/{part}.parquet", sink.getvalue())
+            pq.write_table(tables[table], sink, compression="zstd", write_statistics=False)
+            self.write_file(self.path(table, part), sink.getvalue())
+        self._parts = None
 
-    def get(self, name: str) -> bytes:
+    def progress(self, source: str) -> bytes:
+        """What ``save_progress`` stored for a source, or nothing."""
+        return self.read_file(self.path(PROGRESS, source))
+
+    def save_progress(self, source: str, content: bytes) -> None:
+        """Note, as JSON, that a source has been read."""
+        self.write_file(self.path(PROGRESS, source), content)
+
+    def save_facts(self, **facts: Any) -> None:
+        """Add to the manifest's ``facts``."""
+        self.save_manifest(replace(self.manifest(), facts=self.manifest().facts | facts))
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        """Replace the manifest. Only the process that holds the crawl's lock may."""
+        self.write_file(f"{self.root}/{MANIFEST}", manifest.dump())
+        self.refresh()
+
+    def subfolder(self, name: str) -> "Crawl":
+        """A crawl in a folder inside this one, with the same options of its file system."""
+        folder, mark, options = (
+            (self.address, "", "") if self.local else self.address.partition("?")
+        )
+        return Crawl(f"{folder.removesuffix('/')}/{name}{mark}{options}")
+
+    def names(self, folder: str = "") -> list[str]:
+        """All that a folder of the crawl holds, ours or not."""
+        path = f"{self.root}/{folder}".removesuffix("/")
+        if self.filesystem.get_file_info(path).type != fs.FileType.Directory:
+            return []
+        listing = self.filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True))
+        return sorted(info.base_name for info in listing)
+
+    def read_file(self, path: str) -> bytes:
         """Read one file, or nothing if it is absent."""
-        path = f"{self.root}/{name}"
         if not self.filesystem.get_file_info(path).is_file:
             return b""
         with self.filesystem.open_input_stream(path, compression=None) as stream:
             return bytes(stream.read())
 
-    def put(self, name: str, content: bytes) -> None:
+    def write_file(self, path: str, content: bytes) -> None:
         """Write one file, whole or not at all."""
-        path = f"{self.root}/{name}"
-        if not self.local:  # object stores show a file only once it is complete
+        if self.local:
+            with atomic(Path(path)) as draft:
+                draft.write_bytes(content)
+        else:  # object stores show a file only once it is complete
             with self.filesystem.open_output_stream(path, compression=None) as stream:
                 stream.write(content)
-            return
-        final = Path(path)
-        final.parent.mkdir(exist_ok=True)
-        draft = final.with_name(f".{final.name.partition('.parquet')[0]}")
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(final)
 
-    def names(self, folder: str) -> list[str]:
-        selector = fs.FileSelector(f"{self.root}/{folder}".rstrip("/"), allow_not_found=True)
-        return sorted(info.base_name for info in self.filesystem.get_file_info(selector))
-
-    def _holds_a_page(self) -> bool:
-        return any(len(pages.drop_null()) for pages in self.scan("pages", ["links"]))
-
-    def _sweep(self) -> None:
-        """Remove what a crash left of parts that it never committed."""
-        for folder in ("links", "pages", "steps", "archive"):
-            paths = {f"{self.root}/{folder}/{name}" for name in self.names(folder)}
-            for path in paths - set(self.files(folder)):
-                self.filesystem.delete_file(path)
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        if not self.local:  # object stores have no locks
-            yield
-            return
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(f"{self.root}/{_LOCK}", blocking=False, thread_local=False)
+    def _read_manifest(self) -> Manifest:
         try:
-            lock.acquire()
-        except Timeout:
+            manifest = Manifest.parse(self.read_file(f"{self.root}/{MANIFEST}"))
+        except (ValueError, TypeError, RecursionError):
             raise InputError(
-                f"Another crawl is writing to {self.location}. Wait, or choose another folder."
+                f"{self.location} is not a crawl: it has no {MANIFEST} that linkroles wrote. "
+                "`linkroles crawl` and `linkroles ingest` make one in a new folder."
             ) from None
-        try:
-            yield
-        finally:
-            lock.release()
+        if manifest.format > FORMAT_VERSION:
+            raise InputError(f"{self.location} is from a newer linkroles. Upgrade to read it.")
+        if manifest.format == 1 and "unfinished" in self.names(PROGRESS):
+            return replace(manifest, finished=False)
+        return manifest
+
+    def _check_current(self) -> None:
+        """Old files are removed only after the manifest that names their successors is there."""
+        ours, now = self.manifest(), self._read_manifest()
+        if (ours.key, ours.table_keys) != (now.key, now.table_keys):
+            raise CrawlChanged(f"{self.location} changed while it was read. Try again.")
 
 
-def _is_part(name: str) -> bool:
-    return name.endswith(".parquet") and not name.startswith(".")
+def _with_columns(rows: pa.Table, fields: list[pa.Field]) -> pa.Table:
+    present = set(rows.column_names)
+    columns = [rows[f.name] if f.name in present else pa.nulls(len(rows), f.type) for f in fields]
+    return pa.table(columns, schema=pa.schema(fields))

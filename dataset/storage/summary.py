@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from dataset.common import console
 from dataset.roles import ROLES
 from dataset.storage.crawl import Crawl
 
@@ -14,16 +13,6 @@ class Summary:
     redirects: int
     links: dict[str, int]
     skipped: dict[str, int]
-
-    def print(self) -> None:
-        total = sum(self.links.values())
-        console.print_table(
-            f"{self.pages:,} pages, {total:,} links, {self.redirects:,} redirects",
-            ["role", "links", "%"],
-            [(role, count, 100 * count / max(total, 1)) for role, count in self.links.items()],
-        )
-        if self.skipped:
-            console.print_table("Skips and errors", ["reason", "URLs"], self.skipped.items())
 
 
 def summarise(crawl: Crawl) -> Summary:

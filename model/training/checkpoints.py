@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import cast
 
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from dataset.common import console
-from dataset.common.outputs import atomic
+from dataset.common.files import atomic
 from model.training.team import Team
 
 State = dict[str, dict[str, Tensor]]
@@ -39,7 +39,7 @@ class Checkpoints:
             f"{group}/{name}": t for group, own in state().items() for name, t in own.items()
         }
         with atomic(path) as draft:
-            save_file(tensors, draft, {"curve": json.dumps(curve)})
+            draft.write_bytes(save(tensors, {"curve": json.dumps(curve)}))
         self._due = time.monotonic() + max(_SECONDS, (time.monotonic() - start) / _OVERHEAD)
 
     def load(self, stage: str, team: Team) -> Saved | None:
@@ -55,10 +55,6 @@ class Checkpoints:
             for tensors in saved[0].values():
                 tensors.update({name: tensor.to(team.device) for name, tensor in tensors.items()})
         return saved
-
-    def clear(self) -> None:
-        for path in self._folder.glob("*checkpoint-*.safetensors"):
-            path.unlink()
 
     def _path(self, stage: str) -> Path:
         return self._folder / f"checkpoint-{self._fingerprint}-{stage}.safetensors"

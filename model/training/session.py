@@ -31,7 +31,7 @@ class Session:
     test_share: float | None
     team: Team
 
-    def train(self, task: Task, name: str, out: Path) -> dict[str, Any]:
+    def train(self, task: Task, name: str, out: Path, unfinished: Path) -> dict[str, Any]:
         """Save a run in ``out``, and return its figures. Only the team's leader does either."""
         rows = labelled_rows(task.graph)
         share = (
@@ -41,7 +41,7 @@ class Session:
         )
         test = hold_out(task.graph, rows, share, self.settings.seed)
         graph = task.hiding(test)
-        checkpoints = Checkpoints(out, _fingerprint(graph, self.settings))
+        checkpoints = Checkpoints(unfinished, _fingerprint(graph, self.settings))
         runs = [self._fit(graph, self.settings, name, checkpoints)]
         if not self.team.leads:
             return {}
@@ -64,8 +64,7 @@ class Session:
             figures["unseen"] = 100 * unseen_count(predictions[0]) / len(test)
             figures["scores"] = {method: asdict(own) for method, own in scores.items()}
         storage.save(runs[0], out, figures, _disagreements(task.graph, test, predictions[0]))
-        checkpoints.clear()
-        return figures | {"run": str(out), "model": runs[0].net.settings.title}
+        return figures | {"model": runs[0].net.settings.title}
 
     def _fit(
         self, graph: Graph, settings: Settings, name: str, checkpoints: Checkpoints | None

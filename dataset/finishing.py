@@ -1,0 +1,12 @@
+"""The step with which every crawl and every ingest ends."""
+
+from dataset.common.parallel import Spread, in_order
+from dataset.labelling.labeller import Labeller
+from dataset.storage.crawl import Crawl
+from dataset.storage.repeats import drop_repeats
+
+
+def finish(crawl: Crawl, labeller: Labeller, spread: Spread = in_order) -> None:
+    """Leave each URL once. Safe to repeat. The caller holds the crawl's lock."""
+    crawl.refresh()
+    drop_repeats(crawl)
