@@ -21,6 +21,8 @@ from dataset.storage.manifest import FORMAT_VERSION, MANIFEST, PROGRESS, Manifes
 from dataset.storage.pages import PAGES
 
 SCHEMAS = {"links": LINKS, "pages": PAGES}
+# Without Arrow's own schema, a dictionary-encoded column reads back as plain text.
+_PARQUET = {"compression": "zstd", "write_statistics": False, "store_schema": False}
 
 
 class Crawl:
@@ -113,7 +115,7 @@ class Crawl:
             self.write_file(self.path("archive", part), warc)
         for table in sorted(tables, key=lambda table: table == "pages"):
             sink = pa.BufferOutputStream()
-            pq.write_table(tables[table], sink, compression="zstd", write_statistics=False)
+            pq.write_table(tables[table], sink, **_PARQUET)
             self.write_file(self.path(table, part), sink.getvalue())
         self._parts = None
 

@@ -112,7 +112,7 @@ def test_an_absent_role_is_said_and_the_others_balanced(tmp_path):
 
 def test_the_seed_decides_the_graphs(demo_crawl, demo_graphs, tmp_path):
     for seed in (0, 1):
-        dataset("build", demo_crawl, "--out", tmp_path, "--seed", seed)
+        dataset("build", demo_crawl, "--out", tmp_path, "--seed", seed, "--force")
         for name in SAMPLES[1:]:
             ours, theirs = (rows(at / f"{name}.parquet", *EDGE) for at in (tmp_path, demo_graphs))
             assert (ours == theirs) == (seed == 0)

@@ -128,7 +128,7 @@ def test_workers_share_one_file_and_write_the_same_parts(tmp_path):
 def test_an_interrupted_ingest_is_finished_before_it_is_built(tmp_path, monkeypatch):
     archive, crawl = write_warc(tmp_path / "a.warc", {URL: HTML}), tmp_path / "crawl"
     with monkeypatch.context() as patch:
-        patch.setattr("dataset.ingest.drop_repeats", lambda crawl: sys.exit(130))
+        patch.setattr("dataset.ingest.finish", lambda *_: sys.exit(130))
         with pytest.raises(SystemExit):
             dataset("ingest", archive, "--out", crawl)
     with pytest.raises(InputError, match="not finished"):
