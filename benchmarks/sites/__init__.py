@@ -1,0 +1,1 @@
+"""Whole sites made with real programs, in which every link that a writer placed is known."""
