@@ -16,10 +16,10 @@ from dataset.common import console
 from dataset.graphs.indexed import load_graph
 from dataset.tables.edges import EdgeFile
 from model import load_run
-from model.models.catalogue import make_net
+from model.models.registry import make_model, model_class
 from model.settings import PAPER_MODELS, Settings
+from model.training.distributed import ProcessGroup
 from model.training.loop import Stage
-from model.training.team import Team
 
 LIBRARIES = ("torchkge", "pykeen")
 PASSES = 3
@@ -31,12 +31,12 @@ def peer(*arguments: object):
 
 def our_rate(model: str, path: Path) -> float:
     """Over a whole default schedule from fresh weights, sampling and constraints included."""
-    graph, team = load_graph(EdgeFile(path)), Team(torch.device("cpu"))
-    nets = [make_net(graph, Settings(model), team.device) for _ in range(2)]
-    Stage(model, nets[0], team, 1).run(None, lambda _: None)  # the peers are warmed up too
-    stage = Stage(model, nets[1], team, nets[1].epochs())
+    graph, cpu = load_graph(EdgeFile(path)), torch.device("cpu")
+    models = [make_model(graph, Settings(model), cpu) for _ in range(2)]
+    Stage(model, models[0], 1, ProcessGroup()).run()  # the peers are warmed up too
+    stage = Stage(model, models[1], models[1].default_epochs(), ProcessGroup())
     start = time.perf_counter()
-    stage.run(None, lambda _: None)
+    stage.run()
     return stage.epochs * len(graph) / (time.perf_counter() - start)
 
 
@@ -51,7 +51,7 @@ def rates(folder: Path) -> None:
         ("1,000,000", write_edges(folder / "large.parquet", 10**6)),
     ):
         for model in PAPER_MODELS:
-            name = Settings(model).model_name
+            name = model_class(model).__name__
             passes = [
                 [our_rate(model, path), *(peer("rate", one, name, path) for one in LIBRARIES)]
                 for _ in range(PASSES if path == small else 1)  # a short run is the noisier

@@ -1,8 +1,7 @@
 """``linkroles evaluate``, also ``python -m model.evaluate``."""
 
 from dataclasses import asdict
-from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +9,9 @@ from dataset.commands import options, process
 from dataset.common import console
 from model.commands import options as model_options
 from model.settings import Settings
+
+if TYPE_CHECKING:
+    from model.evaluation.cross import CrossValidation
 
 
 @click.command(cls=options.Command)
@@ -36,45 +38,46 @@ def command(
     chosen = Settings(**settings)
 
     from dataset.tables.edges import EdgeFile
-    from model.evaluation.cross import MEASURES, baseline_outcomes, cross_validate
+    from model.evaluation.cross import evaluate_folds
     from model.evaluation.splits import folds
     from model.evaluation.task import Task
     from model.training.fit import Trainer
-    from model.training.team import Team, choose_device
 
-    trainer = Trainer(Team(choose_device(device)))
-    task = Task.load(EdgeFile(graph, columns, separator))
+    task = Task.load(EdgeFile(graph, columns, separator), chosen)
     task = task.shuffled(chosen.seed) if shuffle_roles else task
-    tests = list(folds(task.graph, fold_count, chosen.seed, by_source))
+    tests = folds(task.graph, fold_count, chosen.seed, by_source)
     with console.progress("Folds", len(tests)) as show:
-        done = count(1)
-        found = cross_validate(task, tests, chosen, trainer, lambda: show(next(done), ""))
-    title = chosen.title if chosen.model != "composed" else found.settings[0].title
-    baselines = baseline_outcomes(task, tests, chosen.seed)
-    alphas = [one.alpha for one in found.settings] if chosen.model != "composed" else None
+        found = evaluate_folds(task, tests, chosen, Trainer(device), lambda done: show(done, ""))
     if as_json:
-        figures = {"model": title, "folds": len(tests), "unseen": found.unseen, "alphas": alphas}
-        others = {name: asdict(outcome) for name, outcome in baselines.items()}
-        console.print_json(figures | asdict(found.outcome) | {"baselines": others})
+        console.print_json(asdict(found))
         return
+    _print_scores(found)
+    if found.alphas and chosen.alpha is None:
+        print(f"α chosen on each fold's validation split: {', '.join(map(str, found.alphas))}")
+
+
+def _print_scores(found: "CrossValidation") -> None:
     rows = [
         (
             method if role == "macro" else "",
             role,
-            *(f"{getattr(one, name):.1f} ± {one.deviation[name]:4.1f}" for name in MEASURES),
+            *(
+                f"{getattr(one, name):.1f} ± {spread:4.1f}"
+                for name, spread in one.deviation.items()
+            ),
             one.size,
         )
-        for method, outcome in ({title: found.outcome} | baselines).items()
+        for method, outcome in [(found.model, found), *found.baselines.items()]
         for role, one in [("macro", outcome.macro), *outcome.classes.items()]
     ]
     console.print_table(
-        f"Mean and standard deviation over {len(tests)} folds, against the graph's own roles",
+        f"Mean and standard deviation over {found.folds} folds, against the graph's own roles",
         ["method", "role", "precision", "recall", "F1", "edges"],
         rows,
     )
+    print(f"The inputs of {found.model}: {found.inputs}.", *found.notes, sep="\n")
+    print("Macro F1 by fold:", ", ".join(f"{f1:.1f}" for f1 in found.fold_f1))
     print(f"Every test edge is scored; {found.unseen:.0f}% have a page unseen in training.")
-    if alphas and chosen.alpha is None:
-        print(f"α chosen on each fold's validation split: {', '.join(map(str, alphas))}")
 
 
 if __name__ == "__main__":

@@ -62,9 +62,8 @@ def command(
     from model.evaluation.task import Task
     from model.evaluation.write_up import grid_table, model_rows, write_up
     from model.training.fit import Trainer
-    from model.training.team import Team, choose_device
 
-    trainer = Trainer(Team(choose_device(device)))
+    trainer = Trainer(device)
     files = {
         name: EdgeFile(path, columns, separator)
         for name, path in graph_files(list(graphs or ["data/graphs"])).items()

@@ -11,27 +11,27 @@ import torch
 from dataset.common.errors import InputError
 from dataset.graphs.indexed import UNLABELLED, Graph, Names, Numbers, chunks
 from dataset.tables.edges import ENDS, EdgeFile
-from model.models.net import Net
+from model.models.base import LinkModel
 from model.training.calibration import Calibration
 from model.training.loop import Epoch
 
-Edges = Callable[[], Iterable[pa.RecordBatch]]
+EdgeBatches = Callable[[], Iterable[pa.RecordBatch]]
 """Gives the same batches of sources and targets each time that it is called."""
 
 _BATCH = 1 << 13
 
 
 @torch.no_grad()
-def all_scores(net: Net, source: Numbers, target: Numbers) -> torch.Tensor:
-    pieces = [torch.empty(0, len(net.graph.roles))]
-    for start in range(0, len(source), _BATCH):
-        pieces.append(
-            net.scores(source[start : start + _BATCH], target[start : start + _BATCH]).cpu()
-        )
+def all_scores(model: LinkModel, edges: Graph) -> torch.Tensor:
+    """The model's scores for any number of edges, on the CPU."""
+    pieces = [torch.empty(0, len(model.graph.roles))]
+    for start in range(0, len(edges), _BATCH):
+        rows = np.arange(start, min(start + _BATCH, len(edges)))
+        pieces.append(model.scores(edges.rows(rows)).cpu())
     return torch.cat(pieces)
 
 
-def edges_of(graph: Graph) -> Edges:
+def edges_of(graph: Graph) -> EdgeBatches:
     def batches() -> Iterator[pa.RecordBatch]:
         for start in range(0, len(graph), size := 1 << 17):
             ends = (graph.source[start : start + size], graph.target[start : start + size])
@@ -42,13 +42,23 @@ def edges_of(graph: Graph) -> Edges:
 
 @dataclass(frozen=True)
 class Run:
-    net: Net
+    model: LinkModel
     calibration: Calibration
     curve: Sequence[Epoch]
 
     @property
+    def title(self) -> str:
+        """How tables name the model."""
+        return self.model.title(self.model.settings)
+
+    @property
+    def inputs(self) -> str:
+        """What the model reads of an edge."""
+        return self.model.inputs(self.model.settings)
+
+    @property
     def roles(self) -> tuple[str, ...]:
-        return self.net.graph.roles
+        return self.model.graph.roles
 
     @property
     def schema(self) -> pa.Schema:
@@ -77,14 +87,19 @@ class Run:
         batches = [batch for batch in edges.select(ENDS).to_batches(1 << 17) if len(batch)]
         return pa.Table.from_batches(self.stream(lambda: batches), self.schema)
 
-    def stream(self, edges: Edges) -> Iterator[pa.RecordBatch]:
+    def stream(self, edges: EdgeBatches) -> Iterator[pa.RecordBatch]:
         """Yield a row for every edge, in order. Memory grows with pages, and not with edges."""
-        graph = self.net.graph
-        net, names = self.net.for_new_edges(), Names(graph.names)
+        graph = self.model.graph
+        model, names = self.model.for_new_edges(), Names(graph.names)
+
+        def unlabelled(source: Numbers, target: Numbers) -> Graph:
+            role = np.full(len(source), UNLABELLED, np.int16)
+            return Graph(names.names, source, target, role, graph.roles)
+
         only: list[tuple[list[pa.RecordBatch], tuple[Numbers, Numbers]]] = []
         for index, chunk in enumerate(chunks(edges())):
             numbers = names.number(chunk)
-            net.survey(*numbers, names.names)
+            model.add_edges(unlabelled(*numbers))
             only = [] if index else [(chunk, numbers)]  # one chunk need not be read twice
 
         seen = np.zeros(len(names.names), dtype=bool)
@@ -96,7 +111,8 @@ class Run:
                 span = slice(start, start := start + len(batch))
                 source, target = sources[span], targets[span]
                 role, chances = map(
-                    np.asarray, self.calibration.apply(all_scores(net, source, target))
+                    np.asarray,
+                    self.calibration.apply(all_scores(model, unlabelled(source, target))),
                 )
                 columns = [batch[end].cast(pa.string()) for end in ENDS]
                 columns += [pa.array(self.roles).take(role), chances[np.arange(len(role)), role]]
@@ -107,8 +123,8 @@ class Run:
     @torch.no_grad()
     def vectors(self, pages: Numbers | None = None) -> pa.Table:
         """The training pages' names and vectors."""
-        names = self.net.graph.names
+        names = self.model.graph.names
         pages = np.arange(len(names), dtype=np.int32) if pages is None else pages
-        vectors = self.net.page_vectors(pages).cpu().numpy()
+        vectors = self.model.page_vectors(pages).cpu().numpy()
         column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
         return pa.table({"url": names.take(pages).cast(pa.string()), "vector": column})

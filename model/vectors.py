@@ -26,7 +26,7 @@ def command(folder: Path, out: Path, force: bool) -> None:
     from dataset.tables.writing import table_writer
 
     run = load_run(folder, "cpu")
-    pages = np.arange(len(run.net.graph.names), dtype=np.int32)
+    pages = np.arange(len(run.model.graph.names), dtype=np.int32)
     with (
         output_file(out, Origin("vectors", [folder]), force=force) as draft,
         table_writer(draft, run.vectors(pages[:1]).schema) as write,

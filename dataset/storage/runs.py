@@ -6,7 +6,7 @@ from typing import Any
 
 from dataset.common.errors import InputError
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 RECORD, MAP, DISAGREEMENTS = "run.json", "map.parquet", "disagreements.parquet"
 
 

@@ -3,7 +3,7 @@
 import click
 
 from dataset.commands.options import ABOVE_ZERO, COUNT, WHOLE, together
-from model.settings import MODELS, Settings
+from model.settings import MODELS, NORMS, SIDES, Settings
 
 device = click.option("--device", default="auto", metavar="D", help="auto, cpu, cuda or cuda:N.")
 folds = click.option("--folds", "fold_count", type=COUNT, default=5, metavar="K")
@@ -19,7 +19,16 @@ model_choice = together(
         help="Share of negatives with another page; 1 is the original model, auto chooses on a "
         "validation split.",
     ),
-    click.option("--structure-only", is_flag=True, help="Keep URLs from the model."),
+    click.option("--structure-only", is_flag=True, help="Keep URLs and text from the model."),
+    click.option(
+        "--text/--no-text", default=Settings.text, help="Read anchor text, if there is any."
+    ),
+    click.option(
+        "--start",
+        default=Settings.start,
+        metavar="WEIGHTS",
+        help="What the composed model starts from: pretrained, scratch or a run.",
+    ),
 )
 training = together(
     click.option(
@@ -28,12 +37,10 @@ training = together(
         metavar="D",
         help="Of a page's vector; by default 50, or 32 for composed.",
     ),
-    click.option(
-        "--norm", type=click.Choice(["l2", "l1"]), default=Settings.norm, help="l2 is squared."
-    ),
+    click.option("--norm", type=click.Choice(NORMS), default=Settings.norm, help="l2 is squared."),
     click.option(
         "--side",
-        type=click.Choice(["uniform", "bern"]),
+        type=click.Choice(SIDES),
         default=Settings.side,
         help="Which end to corrupt.",
     ),

@@ -1,13 +1,15 @@
 """Cross-validation."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from statistics import fmean, pstdev
-from typing import Self
+from typing import NamedTuple, Self
 
 from dataset.metrics import ClassScore, Scores
 from model.evaluation.splits import Rows, without
 from model.evaluation.task import Task, unseen_count
+from model.models.registry import model_class
+from model.models.triples import TripleModel
 from model.settings import Settings
 from model.training.fit import Trainer
 
@@ -15,18 +17,19 @@ MEASURES = ("precision", "recall", "f1")
 
 
 @dataclass(frozen=True)
-class Spread:
-    """Means over the folds, and standard deviations."""
+class Summary:
+    """Means over the folds, in percent, and each one's standard deviation."""
 
     precision: float
     recall: float
     f1: float
     deviation: dict[str, float]
     size: int
+    """The test edges of all the folds."""
 
     @classmethod
     def of(cls, folds: Sequence[ClassScore]) -> Self:
-        values = {name: [asdict(fold)[name] for fold in folds] for name in MEASURES}
+        values = {name: [getattr(fold, name) for fold in folds] for name in MEASURES}
         precision, recall, f1 = map(fmean, values.values())
         deviation = {name: pstdev(own) for name, own in values.items()}
         return cls(precision, recall, f1, deviation, sum(fold.size for fold in folds))
@@ -34,54 +37,79 @@ class Spread:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A role rarer than the folds is averaged over the folds that have it."""
+    """One method's scores. A role rarer than the folds is averaged over the folds that have it."""
 
-    classes: dict[str, Spread]
-    macro: Spread
+    classes: dict[str, Summary]
+    macro: Summary
+    fold_f1: list[float]
+    """The macro F1 of each fold."""
 
     @classmethod
     def of(cls, folds: Sequence[Scores], roles: Sequence[str]) -> Self:
-        classes = {
-            role: Spread.of([fold.classes[role] for fold in folds if role in fold.classes])
-            for role in roles
-        }
-        spread = Spread.of([fold.macro for fold in folds])
+        by_role = {role: [f.classes[role] for f in folds if role in f.classes] for role in roles}
+        classes = {role: Summary.of(own) for role, own in by_role.items() if own}
         precision, recall, f1 = (
             fmean(getattr(one, name) for one in classes.values()) for name in MEASURES
         )
-        return cls(classes, Spread(precision, recall, f1, spread.deviation, spread.size))
+        of_folds = Summary.of([fold.macro for fold in folds])
+        macro = Summary(precision, recall, f1, of_folds.deviation, of_folds.size)
+        return cls(classes, macro, [fold.macro.f1 for fold in folds])
 
 
 @dataclass(frozen=True)
-class Validated:
-    outcome: Outcome
+class CrossValidation(Outcome):
+    """A model's scores, beside the baselines' on the same folds."""
+
+    model: str
+    inputs: str
+    """What the model read of an edge."""
+    folds: int
     unseen: float
     """The percentage of test edges with a page that training never saw."""
-    settings: list[Settings]
-    """As each fold settled them."""
+    alphas: list[float | None] | None
+    """For a model that samples negatives, each fold's α."""
+    baselines: dict[str, Outcome]
+    notes: list[str]
 
 
-def cross_validate(
+class Fold(NamedTuple):
+    """What came of testing a model on one fold."""
+
+    scores: Scores
+    unseen: int
+    settings: Settings
+    """Those that training chose."""
+
+
+def run_fold(task: Task, test: Rows, settings: Settings, trainer: Trainer) -> Fold:
+    """Train on the graph without its test edges, and predict them as a user would."""
+    run = trainer.fit(without(task.graph, test), settings)
+    predictions = task.predict(run, test)
+    return Fold(task.score(predictions, test), unseen_count(predictions), run.model.settings)
+
+
+def evaluate_folds(
     task: Task,
     tests: Sequence[Rows],
     settings: Settings,
     trainer: Trainer,
-    advance: Callable[[], None] = lambda: None,
-) -> Validated:
-    """Each fold trains on a graph without its test edges, and predicts them as a user would."""
-    scores, settled, unseen = [], [], 0
+    on_fold: Callable[[int], None] = lambda _: None,
+) -> CrossValidation:
+    """Cross-validate on these test rows. ``on_fold`` is told how many folds are done."""
+    folds = []
     for test in tests:
-        run = trainer.fit(without(task.graph, test), settings)
-        predictions = task.predict(run, test)
-        scores.append(task.score(predictions, test))
-        settled.append(run.net.settings)
-        unseen += unseen_count(predictions)
-        advance()
-    return Validated(
-        Outcome.of(scores, task.graph.roles), 100 * unseen / sum(map(len, tests)), settled
+        folds.append(run_fold(task, test, settings, trainer))
+        on_fold(len(folds))
+    model, roles = model_class(settings.model), task.graph.roles
+    candidates = model.candidates(task.graph, settings)
+    baselines = [task.baselines(test) for test in tests]
+    return CrossValidation(
+        **vars(Outcome.of([fold.scores for fold in folds], roles)),
+        model=model.title(candidates[0] if len(candidates) == 1 else settings),
+        inputs=model.inputs(candidates[0]),
+        folds=len(folds),
+        unseen=100 * sum(fold.unseen for fold in folds) / sum(map(len, tests)),
+        alphas=[fold.settings.alpha for fold in folds] if issubclass(model, TripleModel) else None,
+        baselines={name: Outcome.of([b[name] for b in baselines], roles) for name in baselines[0]},
+        notes=task.notes,
     )
-
-
-def baseline_outcomes(task: Task, tests: Sequence[Rows], seed: int) -> dict[str, Outcome]:
-    folds = [task.baselines(test, seed + number) for number, test in enumerate(tests)]
-    return {name: Outcome.of([fold[name] for fold in folds], task.graph.roles) for name in folds[0]}

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from model.evaluation.cross import Outcome, baseline_outcomes, cross_validate
+from model.evaluation.cross import CrossValidation, Outcome, evaluate_folds
 from model.evaluation.paper import PaperGraph
 from model.evaluation.splits import folds
 from model.evaluation.task import Task
+from model.models.registry import model_class
 from model.settings import ALPHAS, PAPER_MODELS, Settings
 from model.training.fit import Trainer
 
@@ -34,15 +35,17 @@ def run_experiments(
     trainer: Trainer,
     advance: Callable[[], None],
 ) -> Experiments:
-    def outcome(task: Task, settings: Settings) -> Outcome:
+    def outcome(task: Task, settings: Settings) -> CrossValidation:
         tests = list(folds(task.graph, count, base.seed))
-        return cross_validate(task, tests, settings, trainer, advance).outcome
+        return evaluate_folds(task, tests, settings, trainer, lambda _: advance())
 
     trials = [replace(base, model=model, alpha=alpha) for model in PAPER_MODELS for alpha in ALPHAS]
     grid = {settings: outcome(task, settings) for settings in trials}
     best = max(grid, key=lambda settings: grid[settings].macro.f1)
-    methods = baseline_outcomes(task, list(folds(task.graph, count, base.seed)), base.seed)
-    methods |= {f"original {one.model_name}": grid[one] for one in trials if one.alpha == 1}
+    methods = dict(grid[best].baselines)
+    methods |= {
+        f"original {model_class(one.model).__name__}": grid[one] for one in trials if one.alpha == 1
+    }
     methods["best model"] = grid[best]
     methods["best model, roles shuffled"] = outcome(task.shuffled(base.seed), best)
     return Experiments(name, task, paper, grid, best, methods)

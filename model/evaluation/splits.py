@@ -1,7 +1,6 @@
 """Dividing edges between training and testing."""
 
 import warnings
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +13,7 @@ Rows = NDArray[np.intp]
 
 
 def labelled_rows(graph: Graph) -> Rows:
+    """The rows whose role is known."""
     return np.flatnonzero(graph.role != UNLABELLED)
 
 
@@ -27,7 +27,7 @@ def hold_out(graph: Graph, rows: Rows, share: float, seed: int) -> Rows:
     return np.sort(np.concatenate(held))
 
 
-def folds(graph: Graph, count: int, seed: int, by_source: bool = False) -> Iterator[Rows]:
+def folds(graph: Graph, count: int, seed: int, by_source: bool = False) -> list[Rows]:
     """The test rows of each fold, stratified by role or else with each source's edges together."""
     from sklearn.model_selection import GroupKFold, StratifiedKFold
 
@@ -42,7 +42,14 @@ def folds(graph: Graph, count: int, seed: int, by_source: bool = False) -> Itera
     splitter = kind(count, shuffle=True, random_state=seed % (1 << 32))
     with warnings.catch_warnings(action="ignore"):  # a role rarer than the folds is still scored
         tests = [test for _, test in splitter.split(rows, roles, sources if by_source else None)]
-    return (rows[test] for test in tests)
+    return [rows[test] for test in tests]
+
+
+def hiding(graph: Graph, rows: Rows) -> Graph:
+    """The same edges, with the roles of ``rows`` unknown."""
+    role = graph.role.copy()
+    role[rows] = UNLABELLED
+    return replace(graph, role=role)
 
 
 def without(graph: Graph, rows: Rows) -> Graph:

@@ -9,62 +9,73 @@ import pyarrow.compute as pc
 
 from dataset import metrics
 from dataset.common.errors import InputError
-from dataset.graphs.indexed import UNLABELLED, Graph, load_graph
+from dataset.graphs.indexed import Graph, load_graph
 from dataset.tables.edges import EdgeFile
-from model.evaluation.baselines import Guesses, at_random, by_neighbours, by_rule
+from model.evaluation.baselines import Guesses, by_neighbours, by_rule, rule_applies
 from model.evaluation.splits import Rows, labelled_rows
 from model.run import Run, edges_of
+from model.settings import Settings
 
 
 class Untrainable(InputError):
-    pass
+    """A graph has too few roles to learn from."""
 
 
 @dataclass(frozen=True)
 class Task:
+    """A labelled graph, on whose test rows models and baselines are scored."""
+
     graph: Graph
     """Without repeated rows, which would put a test edge in training."""
     rule: Guesses | None
+    """The guesses of the paper's rule, where it can be applied."""
 
     @classmethod
-    def load(cls, file: EdgeFile) -> Self:
+    def load(cls, file: EdgeFile, settings: Settings | None = None) -> Self:
+        """Read a graph, with what the model of these settings needs of it."""
         graph = load_graph(file)
         if len(graph.roles) < 2:
             found = f"only the role {graph.roles[0]!r}" if graph.roles else "no roles"
             raise Untrainable(f"{file.path} has {found}. A model needs edges of at least two.")
-        rule, rows = by_rule(graph, file), graph.distinct_rows()
+        rule = by_rule(graph, file) if rule_applies(graph) else None
+        rows = graph.distinct_rows()
         return cls(graph.rows(rows), None if rule is None else rule[rows])
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the scores should be told."""
+        if self.rule is None and rule_applies(self.graph):
+            return ["The paper's rule is left out: it reads anchor text, and the graph has none."]
+        return []
+
     def shuffled(self, seed: int) -> Self:
-        """The paper's control: the same edges, with their roles dealt out anew."""
+        """The paper's control: the same edges, with their roles in a random order."""
         role, rows = self.graph.role.copy(), labelled_rows(self.graph)
         role[rows] = np.random.default_rng([seed, 1]).permutation(role[rows])
         return replace(self, graph=replace(self.graph, role=role))
 
-    def hiding(self, test: Rows) -> Graph:
-        role = self.graph.role.copy()
-        role[test] = UNLABELLED
-        return replace(self.graph, role=role)
-
     def predict(self, run: Run, test: Rows) -> pa.Table:
+        """Predict the test edges as the ``predict`` command would."""
         return pa.Table.from_batches(run.stream(edges_of(self.graph.rows(test))), run.schema)
 
     def score(self, guesses: Guesses | pa.Table, test: Rows) -> metrics.Scores:
+        """Score role numbers, or a run's predictions, against the test edges' roles."""
         roles = self.graph.roles
         if isinstance(guesses, pa.Table):
-            guesses = pc.index_in(guesses["role"], pa.array(roles)).to_numpy()
-        if guesses.max() >= len(roles):  # the rule may give a role that the graph lacks
+            guesses = pc.index_in(guesses["role"], pa.array(roles)).fill_null(len(roles)).to_numpy()
+        if guesses.max() >= len(roles):  # a role that the graph lacks
             guesses, roles = guesses.clip(max=len(roles)), (*roles, "other")
         return metrics.score(self.graph.role[test], guesses, roles)
 
-    def baselines(self, test: Rows, seed: int) -> dict[str, metrics.Scores]:
-        guesses = {
-            "random": at_random(self.graph, test, seed),
-            "rule": None if self.rule is None else self.rule[test],
-            "neighbour majority": by_neighbours(self.graph, test),
-        }
-        return {name: self.score(own, test) for name, own in guesses.items() if own is not None}
+    def baselines(self, test: Rows) -> dict[str, metrics.Scores]:
+        """The scores of the baselines that need no training, by name."""
+        scores = {"random": metrics.chance(self.graph.role[test], self.graph.roles)}
+        if self.rule is not None:
+            scores["rule"] = self.score(self.rule[test], test)
+        scores["neighbour majority"] = self.score(by_neighbours(self.graph, test), test)
+        return scores
 
 
 def unseen_count(predictions: pa.Table) -> int:
+    """How many of the edges have a page that training never saw."""
     return int(pc.sum(pc.or_(predictions["source_unseen"], predictions["target_unseen"])).as_py())

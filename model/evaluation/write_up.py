@@ -12,6 +12,7 @@ from dataset.roles import ROLES
 from dataset.tables.writing import table_writer
 from model.evaluation.cross import MEASURES, Outcome
 from model.evaluation.experiments import Experiments
+from model.models.registry import model_class, title_of
 from model.settings import ALPHAS, PAPER_MODELS
 
 Row = dict[str, object]
@@ -80,7 +81,7 @@ def model_rows(results: Sequence[Experiments]) -> list[Row]:
     return [
         {
             "graph": result.name,
-            "model": settings.model_name,
+            "model": model_class(settings.model).__name__,
             "alpha": settings.alpha,
             **{name: round(getattr(outcome.macro, name), 2) for name in MEASURES},
             "f1_deviation": round(outcome.macro.deviation["f1"], 2),
@@ -119,7 +120,7 @@ def _role_table(result: Experiments) -> tuple[list[str], list[tuple[object, ...]
     lines: dict[object, list[str]] = {}
     for row in _role_rows([result]):
         lines.setdefault(row["method"], []).append(_beside(row["f1"], row["paper_f1"]))
-    header = [f"{result.name} (best: {result.best.title})", *result.task.graph.roles, "macro"]
+    header = [f"{result.name} (best: {title_of(result.best)})", *result.task.graph.roles, "macro"]
     return header, [(method, *cells) for method, cells in lines.items()]
 
 
@@ -136,8 +137,8 @@ def _chart(results: Sequence[Experiments], path: Path) -> None:
         for model in PAPER_MODELS:
             *corrupted, original = (one for one in result.grid if one.model == model)
             best = max(corrupted, key=lambda one: result.grid[one].macro.f1)
-            shown[f"{original.model_name}\noriginal"] = result.grid[original]
-            shown[best.title.replace(", ", "\n")] = result.grid[best]
+            shown[f"{model_class(original.model).__name__}\noriginal"] = result.grid[original]
+            shown[title_of(best).replace(", ", "\n")] = result.grid[best]
         places = np.arange(len(shown))
         for offset, name, colour in zip(
             (-0.27, 0, 0.27), ("f1", "precision", "recall"), _COLOURS, strict=True

@@ -2,22 +2,21 @@
 
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from dataset.common.errors import InputError
 from dataset.graphs.indexed import UNLABELLED, Graph, Numbers
 from model.features.edges import EdgeFeatures
 from model.features.structure import KnownRoles
-from model.features.urls import BUCKETS, SITE_SLOTS
-from model.models.net import Batch, Net
-from model.models.table import Table
+from model.features.urls import BUCKETS, SITE_SLOTS, are_urls
+from model.models.base import Batch, LinkModel
+from model.models.embedding import SparseEmbedding
 from model.settings import Settings
 
 MAX_ROLES = 200
@@ -27,16 +26,19 @@ _TOKEN_PAGES, _FREE_DEGREE = 8, 8  # at least: anything rarer could only learn i
 _BLOCK = 1 << 15  # edges whose features are worked out at once
 # How often training pretends to know less, so that the model also learns to do without.
 _NEW_SITE, _NEW_SOURCE, _DROPPED = 0.1, 0.1, 0.15
-_NOISE, _INERTIA = 0.2, 10.0  # only what many edges agree on gets through the vectors
+_NOISE, _INITIAL_ACCUMULATOR = 0.2, 10.0  # only what many edges agree on gets through the vectors
 
 
-class Composed(Net):
+class Composed(LinkModel):
     """A page is the sum of its URL's token vectors and, as a well-known target, a free vector.
 
     A small network reads both pages' vectors, their product, and the measures of the edge.
     """
 
-    table_rate, dense_rate = 0.03, 0.003
+    name = "composed"
+    embedding_rate, dense_rate = 0.03, 0.003
+    favours_rare_roles = True
+    compared_with = "transh"
 
     def __init__(self, graph: Graph, settings: Settings) -> None:
         super().__init__(graph, settings)
@@ -52,14 +54,16 @@ class Composed(Net):
         )
         vocabulary = _commonest(pages, _TOKEN_PAGES, _TOKENS)
         free = _commonest(np.asarray(degrees), _FREE_DEGREE, _FREE_VECTORS)
-        # Row 0 of the table is "nothing", and the last page stands for all that come later.
+        # Row 0 of the embedding is "nothing", and the last page stands for all that come later.
         self._token_row = np.zeros(BUCKETS, np.int32)
         self._token_row[vocabulary] = 1 + np.arange(len(vocabulary))
         self._free_row = np.zeros(len(graph.names) + 1, np.int32)
         self._free_row[free] = 1 + len(vocabulary) + np.arange(len(free))
 
         dim = settings.dim or _DIM
-        self.table = Table(torch.zeros(1 + len(vocabulary) + len(free), dim), _INERTIA)
+        self.embedding = SparseEmbedding(
+            torch.zeros(1 + len(vocabulary) + len(free), dim), _INITIAL_ACCUMULATOR
+        )
         self.network = nn.Sequential(
             nn.Linear(3 * dim + self.features.width, _HIDDEN),
             nn.ReLU(),
@@ -68,11 +72,23 @@ class Composed(Net):
             nn.Linear(_HIDDEN // 2, len(graph.roles)),
         )
 
-    def study(self, graph: Graph) -> None:
-        super().study(graph)
+    @classmethod
+    def title(cls, settings: Settings) -> str:
+        return "composed, structure only" if settings.structure_only else "composed"
+
+    @classmethod
+    def inputs(cls, settings: Settings) -> str:
+        return "structure only" if settings.structure_only else "URLs"
+
+    @classmethod
+    def candidates(cls, graph: Graph, settings: Settings) -> list[Settings]:
+        return [settings if are_urls(graph.names) else replace(settings, structure_only=True)]
+
+    def set_graph(self, graph: Graph) -> None:
+        super().set_graph(graph)
         self.features.known = KnownRoles(graph)
 
-    def epochs(self) -> int:
+    def default_epochs(self) -> int:
         return int(np.clip(2e6 / np.count_nonzero(self.graph.role != UNLABELLED), 1, 30))
 
     def batches(self, rng: np.random.Generator) -> Iterator[Batch]:
@@ -81,7 +97,7 @@ class Composed(Net):
         size = self.settings.batch or int(np.clip(len(order) / 80, 32, 2048))
         for block in np.array_split(order, len(order) // _BLOCK + 1):
             inputs = self._inputs(graph.source[block], graph.target[block], rng)
-            noise = rng.random((len(block), 2, self.table.vectors.shape[1]), np.float32) - 0.5
+            noise = rng.random((len(block), 2, self.embedding.weight.shape[1]), np.float32) - 0.5
             parts = (
                 *inputs,
                 self.tensor(noise * (_NOISE * 12**0.5)),
@@ -90,14 +106,10 @@ class Composed(Net):
             steps = -(-len(block) // size)
             yield from zip(*(part.tensor_split(steps) for part in parts), strict=True)
 
-    def loss(self, batch: Batch) -> Tensor:
-        *inputs, roles = batch
-        return cross_entropy(self(*inputs), roles, reduction="sum")
-
     def forward(
         self, rows: Tensor, weights: Tensor, measures: Tensor, noise: Tensor | float = 0
     ) -> Tensor:
-        vectors = self.table(rows.flatten(0, 1), weights.flatten(0, 1))
+        vectors = self.embedding(rows.flatten(0, 1), weights.flatten(0, 1))
         source, target = (vectors.unflatten(0, (len(rows), 2)) + noise).unbind(1)
         scores: Tensor = self.network(torch.cat([source, target, source * target, measures], 1))
         return scores
@@ -107,15 +119,15 @@ class Composed(Net):
         twin.features = copy.copy(self.features)
         return twin
 
-    def survey(self, source: Numbers, target: Numbers, names: pa.Array) -> None:
-        self.features.survey(source, target, names)
+    def add_edges(self, edges: Graph) -> None:
+        self.features.survey(edges.source, edges.target, edges.names)
 
-    def scores(self, source: Numbers, target: Numbers) -> Tensor:
-        return self.forward(*self._inputs(source, target))
+    def scores(self, edges: Graph) -> Tensor:
+        return self.forward(*self._inputs(edges.source, edges.target))
 
     def page_vectors(self, pages: Numbers) -> Tensor:
         rows = self.tensor(self._rows(pages))
-        vectors: Tensor = self.table(rows, (rows > 0).float())
+        vectors: Tensor = self.embedding(rows, (rows > 0).float())
         return vectors
 
     def _rows(self, pages: Numbers) -> NDArray[np.int32]:

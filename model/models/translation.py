@@ -1,204 +1,142 @@
-"""TransE, TransH and TransR (Bordes 2013, Wang 2014, Lin 2015), with the paper's corruption.
+"""TransE (Bordes et al. 2013), TransH (Wang et al. 2014) and TransR (Lin et al. 2015).
 
-Each projects source h and target t by a linear map of the role, and measures
-``project(h) + r - project(t)``. That is ``project(h - t) + r``, so they work on differences.
+``distance`` is each paper's formula, and ``fast_offset`` a quicker way to the same vector. The
+projections are linear, so project(h) + r - project(t) is project(h - t) + r, and only h - t is
+read. With few roles, a product with a one-hot matrix is far quicker than gathering a row per edge.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 
-import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.linalg import vector_norm
 from torch.nn.functional import normalize
 
-from dataset.graphs.indexed import UNLABELLED, Graph, Numbers
-from model.models.net import Batch, Net
-from model.models.table import Table
+from dataset.graphs.indexed import Graph
+from model.models.base import LinkModel
+from model.models.triples import TripleModel
 from model.settings import Settings
-from model.training.negatives import Corruption
 
-_DIM = 50
-_STAND_IN_EDGES = 20_000
-_BLOCK = 1 << 20  # triples whose negatives are drawn at once
+_FEW_ROLES = 64
+_PROJECTED_AT_ONCE = 1 << 15  # vectors
 
 
-def _one_hot(by_role: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
-    """The vectors of the k roles present, and a (k, n) matrix that picks one for each edge.
+class TransE(TripleModel):
+    """A role is a translation r from source to target."""
 
-    With few roles, a product with that matrix is far quicker than gathering a vector per edge.
-    """
-    present = torch.bincount(roles).nonzero()
-    return by_role.index_select(0, present[:, 0]), (present == roles).to(by_role.dtype)
-
-
-class TransE(Net):
-    """h + r - t, with page vectors of norm at most 1."""
-
-    table_rate, dense_rate = 0.07, 0.02
-    stand_ins_by_role: Tensor
+    name = "transe"
+    has_fast_path = True
     _signs: Tensor
+
+    def __init_subclass__(cls) -> None:
+        """A subclass with a formula of its own does not inherit the fast path of another."""
+        super().__init_subclass__()
+        if "distance" in vars(cls):
+            cls.has_fast_path = "fast_offset" in vars(cls)
 
     def __init__(self, graph: Graph, settings: Settings) -> None:
         super().__init__(graph, settings)
-        dim = settings.dim or _DIM
-        # After the pages' rows come the stand-ins for unseen pages: a source and a target per role.
-        rows = len(graph.names) + 2 * len(graph.roles)
-        self.table = Table(torch.randn(rows, dim).mul_(0.3 / dim**0.5))
-        self.register_buffer("stand_ins_by_role", torch.tensor(False))
+        self.translations = nn.Parameter(normalize(torch.randn(len(graph.roles), self.dim)) / 2)
         self.register_buffer("_signs", torch.tensor([[1.0, -1.0]]), persistent=False)
-        self.translations = nn.Parameter(normalize(torch.randn(len(graph.roles), dim)) / 2)
-        self.study(graph)
 
-    def project(self, vectors: Tensor, roles: Tensor) -> Tensor:
-        return vectors
+    def distance(self, h: Tensor, roles: Tensor, t: Tensor) -> Tensor:
+        r = self.translations[roles]
+        return self.norm(h + r - t)
 
-    def distance(self, differences: Tensor, roles: Tensor) -> Tensor:
-        """For h - t of shape (n, dim) and n roles, the n distances."""
-        translations, chosen = _one_hot(self.translations, roles)
-        offsets = torch.addmm(self.project(differences, roles), chosen.T, translations)
+    def norm(self, vectors: Tensor) -> Tensor:
+        """The squared L2 norm of each row, or the L1 norm."""
         if self.settings.norm == "l1":
-            return offsets.abs().sum(dim=1)
-        lengths: Tensor = torch.linalg.vector_norm(offsets, dim=1)
-        return lengths.square()
+            return vectors.abs().sum(dim=1)
+        return torch.square(vector_norm(vectors, dim=1))
 
-    def study(self, graph: Graph) -> None:
-        super().study(graph)
-        self._triples = graph.rows(graph.role != UNLABELLED)
-        self._corruption: Corruption | None = None
-        ends = (self._triples.source, self._triples.target)
-        degrees = np.bincount(np.concatenate(ends), minlength=len(graph.names) + 1)
-        self._seen = degrees > 0
-        # An unseen page is most like those that training has seen least.
-        self._rarest = []
-        for end in ends:
-            rows = np.flatnonzero(degrees[end] == degrees[end].min())
-            rows = rows[:: len(rows) // _STAND_IN_EDGES + 1]
-            self._rarest.append(
-                (end[rows].astype(np.int64), self._triples.role[rows].astype(np.int64))
-            )
-
-    def epochs(self) -> int:
-        return int(np.clip(3e7 / len(self._triples), 10, 100))
-
-    def batches(self, rng: np.random.Generator) -> Iterator[Batch]:
-        settings = self.settings
-        if self._corruption is None:
-            self._corruption = Corruption(self._triples, settings.alpha or 1, settings.side)
-        size = settings.batch or int(np.clip(len(self._triples) / 4, 128, 4096))
-        order = rng.permutation(len(self._triples))
-        for block in np.array_split(order, len(order) // _BLOCK + 1):
-            ends, roles = map(self.tensor, self._corruption.pairs(block, rng))
-            steps = -(-len(ends) // size)
-            if steps:
-                yield from zip(ends.tensor_split(steps), roles.tensor_split(steps), strict=True)
-
-    def loss(self, batch: Batch) -> Tensor:
-        # Most pairs soon clear the margin and have no gradient, so find the others first.
-        with torch.no_grad():
-            violating = (self._violations(*batch) <= 0).logical_not_().nonzero().squeeze(1)
-        return self._violations(*(part.index_select(0, violating) for part in batch)).sum()
-
-    def _violations(self, ends: Tensor, roles: Tensor) -> Tensor:
-        """For pairs of a true and a corrupted triple, f(true) + margin - f(corrupted)."""
-        distances = self.distance(self._differences(ends.view(-1, 2)), roles.view(-1)).view(-1, 2)
-        return distances @ self._signs[0] + self.settings.margin
-
-    def _differences(self, ends: Tensor) -> Tensor:
+    def forward(self, ends: Tensor, roles: Tensor) -> Tensor:
+        if not self.has_fast_path:
+            return super().forward(ends, roles)
         if len(self._signs) < len(ends):
             self._signs = self._signs[:1].repeat(len(ends), 1)
-        differences: Tensor = self.table(ends, self._signs[: len(ends)])
-        return differences
+        differences = self.embedding(ends, self._signs[: len(ends)])
+        if len(self.translations) > _FEW_ROLES:
+            return self.distance(differences, roles, torch.zeros_like(differences))
+        return self.norm(self.fast_offset(differences, roles))
 
-    def after_step(self, rows: Tensor) -> None:
-        vectors = self.table.vectors
-        moved = vectors.index_select(0, rows)
-        norms = torch.linalg.vector_norm(moved, dim=1)
-        outside = (norms > 1).nonzero().squeeze(1)
-        shrunk = moved.index_select(0, outside).div_(norms.index_select(0, outside)[:, None])
-        vectors.index_copy_(0, rows.index_select(0, outside), shrunk)
+    def fast_offset(self, differences: Tensor, roles: Tensor) -> Tensor:
+        """The vector that ``distance`` takes the norm of, from h - t."""
+        return torch.addmm(differences, self.one_hot(roles).T, self.translations)
 
-    def after_epoch(self) -> None:
-        stand_ins = self.table.vectors[len(self.graph.names) :].unflatten(0, (-1, 2))
-        for side, (pages, roles) in enumerate(self._rarest):
-            vectors = self.table.vectors.index_select(0, self.tensor(pages))
-            stand_ins[:, side] = vectors.mean(dim=0)
-            if self.stand_ins_by_role:
-                for role in np.unique(roles):
-                    stand_ins[role, side] = vectors[self.tensor(roles == role)].mean(dim=0)
-
-    @torch.no_grad()
-    def best_of(self, f1: Callable[[], float]) -> float:
-        """A stand-in per role finds rare roles among unseen pages, at the price of false alarms."""
-
-        def trial(by_role: bool) -> float:
-            self.stand_ins_by_role.fill_(by_role)
-            self.after_epoch()
-            return f1()
-
-        by_role, shared = trial(True), trial(False)
-        return shared if shared >= by_role else trial(True)
-
-    def scores(self, source: Numbers, target: Numbers) -> Tensor:
-        unseen = len(self.graph.names)
-        ends = np.column_stack([source, target]).clip(max=unseen)
-        known = self._seen[ends]
-        distances = []
-        for role in range(len(self.graph.roles)):
-            rows = self.tensor(np.where(known, ends, unseen + 2 * role + np.arange(2)))
-            distances.append(
-                self.distance(self._differences(rows), rows.new_full((len(rows),), role))
-            )
-        return -torch.stack(distances, dim=1)
-
-    def page_vectors(self, pages: Numbers) -> Tensor:
-        return self.table.vectors[self.tensor(np.where(self._seen[pages], pages, -1))]
+    def one_hot(self, roles: Tensor) -> Tensor:
+        """A (roles, n) matrix with a 1 at each edge's role."""
+        all_roles = torch.arange(len(self.translations), device=roles.device)
+        return (all_roles[:, None] == roles).to(self.translations.dtype)
 
 
 class TransH(TransE):
-    """Projects onto a hyperplane per role, whose unit normal w is orthogonal to r."""
+    """A role is a translation r within a hyperplane, whose unit normal is w."""
+
+    name = "transh"
 
     def __init__(self, graph: Graph, settings: Settings) -> None:
         super().__init__(graph, settings)
         self.normals = nn.Parameter(normalize(torch.randn_like(self.translations)))
 
-    def project(self, vectors: Tensor, roles: Tensor) -> Tensor:
-        normals, chosen = _one_hot(self.normals, roles)
-        along = (normals @ vectors.T) * chosen
-        return torch.addmm(vectors, along.T, normals, alpha=-1)
+    def distance(self, h: Tensor, roles: Tensor, t: Tensor) -> Tensor:
+        r, w = self.translations[roles], self.normals[roles]
+        return self.norm((h - _dot(w, h) * w) + r - (t - _dot(w, t) * w))
 
-    def after_step(self, rows: Tensor) -> None:
-        super().after_step(rows)
-        self.normals.copy_(normalize(self.normals))
-        along = (self.translations * self.normals).sum(1, keepdim=True)
-        self.translations.sub_(along * self.normals)
+    def fast_offset(self, differences: Tensor, roles: Tensor) -> Tensor:
+        # Add 1 times the role's r, and -(w · difference) times its w, in one product.
+        one_hot = self.one_hot(roles)
+        amounts = torch.cat([one_hot, -(self.normals @ differences.T) * one_hot])
+        return torch.addmm(differences, amounts.T, torch.cat([self.translations, self.normals]))
+
+    def constrain_parameters(self) -> None:
+        """‖w‖ = 1, and r is orthogonal to w."""
+        r, w = self.translations, self.normals
+        w.copy_(normalize(w))
+        r.sub_(_dot(w, r) * w)
 
 
 class TransR(TransE):
-    """Projects by a matrix M per role, with r, hM and tM of norm at most 1."""
+    """A role is a translation r in a space of its own, into which the matrix M maps pages."""
+
+    name = "transr"
 
     def __init__(self, graph: Graph, settings: Settings) -> None:
         super().__init__(graph, settings)
-        roles, dim = self.translations.shape
-        self.matrices = nn.Parameter(torch.eye(dim).repeat(roles, 1, 1))
+        self.matrices = nn.Parameter(torch.eye(self.dim).repeat(len(graph.roles), 1, 1))
 
-    def start_from(self, trained: TransE) -> None:
-        self.table.vectors.copy_(trained.table.vectors)
-        self.translations.data.copy_(trained.translations)
+    def distance(self, h: Tensor, roles: Tensor, t: Tensor) -> Tensor:
+        r, m = self.translations[roles], self.matrices[roles]
+        return self.norm(_times(h, m) + r - _times(t, m))
 
-    def project(self, vectors: Tensor, roles: Tensor) -> Tensor:
-        """One matrix product per role, rather than a matrix gathered per edge."""
-        order = roles.to(torch.int16).argsort(stable=True)
-        counts = torch.bincount(roles, minlength=len(self.matrices)).tolist()
-        groups = zip(vectors.index_select(0, order).split(counts), self.matrices, strict=True)
-        places = torch.empty_like(order).index_copy_(0, order, torch.arange(len(order)).to(order))
-        return torch.cat([group @ matrix for group, matrix in groups]).index_select(0, places)
+    def fast_offset(self, differences: Tensor, roles: Tensor) -> Tensor:
+        projected = torch.einsum("rn,nd,rde->ne", self.one_hot(roles), differences, self.matrices)
+        return super().fast_offset(projected, roles)
 
-    def after_step(self, rows: Tensor) -> None:
-        super().after_step(rows)
-        self.translations.renorm_(2, 0, 1)
+    def warm_start(self, train: Callable[[LinkModel, int], None]) -> None:
+        """Start from TransE's vectors, after a quarter as many epochs."""
+        transe = TransE(self.graph, replace(self.settings, model=TransE.name)).to(self.device)
+        train(transe, max((self.settings.epochs or self.default_epochs()) // 4, 1))
+        self.embedding.weight.copy_(transe.embedding.weight)
+        self.translations.data.copy_(transe.translations)
+
+    def constrain_parameters(self) -> None:
+        """‖r‖ is at most 1."""
+        self.translations.renorm_(p=2, dim=0, maxnorm=1)
 
     def after_epoch(self) -> None:
-        for vectors in self.table.vectors.split(max((1 << 15) // len(self.matrices), 1)):
-            longest = torch.linalg.vector_norm(vectors @ self.matrices, dim=2).amax(dim=0)
+        """‖hM‖ is at most 1, for every page and role."""
+        pages_at_once = max(_PROJECTED_AT_ONCE // len(self.matrices), 1)
+        for vectors in self.embedding.weight.split(pages_at_once):
+            longest = vector_norm(vectors @ self.matrices, dim=2).amax(dim=0)
             vectors /= longest.clamp(min=1)[:, None]
-        super().after_epoch()
+
+
+def _dot(first: Tensor, second: Tensor) -> Tensor:
+    """Row by row, as a column."""
+    return (first * second).sum(dim=1, keepdim=True)
+
+
+def _times(vectors: Tensor, matrices: Tensor) -> Tensor:
+    """Each row times its own matrix."""
+    return (vectors[:, None] @ matrices)[:, 0]

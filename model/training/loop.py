@@ -1,8 +1,7 @@
-"""Epochs, early stopping and checkpoints."""
+"""The one training loop: epochs, early stopping and checkpoints."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,116 +9,128 @@ import torch
 from torch import Tensor
 
 from dataset.common.errors import InputError
-from model.models.net import Net
-from model.training.checkpoints import Checkpoints
-from model.training.team import Team
-
-Tensors = dict[str, Tensor]
-
-_BETAS = (0.9, 0.99)
+from model.devices import seeded
+from model.models.base import LinkModel
+from model.training.checkpoints import Checkpoint, Checkpoints
+from model.training.distributed import ProcessGroup
+from model.training.optimiser import Optimiser
 
 
 class Epoch(NamedTuple):
+    """One point of a learning curve."""
+
     loss: float
     """The mean over edges."""
     f1: float | None
     """Macro F1 on the validation edges."""
 
 
-@dataclass
 class Stage:
-    """Training one net on one set of edges. A name's stage resumes from its own checkpoint."""
+    """Training one model on one set of edges. ``name`` tells its checkpoint from other stages'.
 
-    name: str
-    net: Net
-    team: Team
-    epochs: int
-    validate: Callable[[], float] | None = None
-    pace: float = 1
-    """Scales the learning rates."""
-    curve: list[Epoch] = field(default_factory=list)
-    _moments: Tensors = field(default_factory=dict)
-    _best: Tensors = field(default_factory=dict)
+    ``validate`` gives the model's F1 on validation edges; with it, training stops early.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        model: LinkModel,
+        epochs: int,
+        group: ProcessGroup,
+        *,
+        validate: Callable[[], float] | None = None,
+        rate_scale: float = 1,
+    ) -> None:
+        self.name, self.model, self.epochs = name, model, epochs
+        self.curve: list[Epoch] = []
+        self._group, self._validate, self._rate_scale = group, validate, rate_scale
+        self._loss = group.sharded_loss(model)
+        self._optimiser = Optimiser(model, group)
+        self._best_weights: dict[str, Tensor] = {}
 
     @property
     def best_epoch(self) -> int:
         """Counted from 1. Of equally good epochs, the last."""
         return max(range(len(self.curve)), key=lambda at: (self.curve[at].f1 or 0, at)) + 1
 
-    def run(self, checkpoints: Checkpoints | None, report: Callable[["Stage"], None]) -> None:
-        """Leave the net with the weights of its best epoch."""
-        if checkpoints and (saved := checkpoints.load(self.name, self.team)):
-            self._restore(*saved)
-        while len(self.curve) < self.epochs and not self._stalled():
-            loss = self.epoch(len(self.curve))
-            self.curve.append(Epoch(loss, self.validate() if self.validate else None))
-            if self.validate and self.best_epoch == len(self.curve):
-                self._best = {name: t.clone() for name, t in self.net.state_dict().items()}
-            if checkpoints and self.team.leads:
-                checkpoints.offer(self.name, self._state, self.curve)
-            report(self)
-        if checkpoints and self.team.leads:
-            checkpoints.offer(self.name, self._state, self.curve, last=True)
-        if self._best:
-            self.net.load_state_dict(self._best)
+    def run(
+        self,
+        checkpoints: Checkpoints | None = None,
+        on_epoch: Callable[["Stage"], None] = lambda _: None,
+    ) -> None:
+        """Train, and leave the model ready to score with the weights of its best epoch."""
+        saves = checkpoints if self._group.is_main else None
+        if saved := self._group.broadcast(saves.load(self.name) if saves else None):
+            self._restore(saved)
+        while len(self.curve) < self.epochs and not self._out_of_patience():
+            loss = float(self.train_epoch(len(self.curve)))
+            if not math.isfinite(loss):
+                raise InputError(
+                    f"The loss became {loss} in epoch {len(self.curve) + 1}. "
+                    "Lower --rate or --margin."
+                )
+            self._record(loss)
+            if saves:
+                saves.save_if_due(self.name, self._checkpoint)
+            on_epoch(self)
+        if saves:
+            saves.save_if_due(self.name, self._checkpoint, stage_ended=True)
+        if self._best_weights:
+            self.model.load_state_dict(self._best_weights)
+        self._prepare_scoring()
 
-    def epoch(self, number: int) -> float:
-        net, team = self.net, self.team
-        # A generator per epoch makes a resumed run the same as an unbroken one.
-        rng = np.random.default_rng([net.settings.seed, number, *self.name.encode()])
-        parameters = dict(net.named_parameters())
-        pace = self.pace * min(1, 2 * (1 - number / self.epochs))  # falls over the second half
-        total, edges = torch.zeros((), device=team.device), 0
-        for batch in net.batches(rng):
-            loss = net.loss(team.shard(batch))
-            loss.backward()
-            with torch.no_grad():
-                gradients = [p.grad for p in parameters.values() if p.grad is not None]
-                team.add_up(gradients)
-                self._adam(parameters, pace * net.dense_rate)
-                rate = pace * (net.settings.rate or net.table_rate)
-                net.after_step(net.table.descend(team.gather(net.table.gradient()), rate))
-                total, edges = total + loss, edges + len(batch[0])
+    def train_epoch(self, number: int) -> Tensor:
+        """The mean loss of one pass over the edges. Nothing in here waits for the device."""
+        model = self.model.train()
+        # Seeding each epoch makes a resumed run the same as an unbroken one.
+        rng = np.random.default_rng([model.settings.seed, number, *self.name.encode()])
+        # The learning rates fall to 0 over the second half of the epochs.
+        rate_scale = self._rate_scale * min(1, 2 * (1 - number / self.epochs))
+        total, edges = torch.zeros((), device=model.device), 0
+        with seeded(int(rng.integers(1 << 63)), model.device), torch.enable_grad():
+            for batch in model.batches(rng):
+                loss = self._loss(batch)
+                loss.backward()
+                self._optimiser.step(rate_scale)
+                total += loss.detach()
+                edges += len(batch[0])
         with torch.no_grad():
-            net.after_epoch()
-        team.add_up([total])
-        if not math.isfinite(total):
-            raise InputError(
-                f"The loss became {float(total)} in epoch {number + 1}. Lower --rate or --margin."
-            )
-        return float(total) / max(edges, 1)
+            model.after_epoch()
+        return self._group.all_reduce(total) / max(edges, 1)
 
-    def _adam(self, parameters: dict[str, torch.nn.Parameter], rate: float) -> None:
-        """Adam's step does not grow with the batch, as a sum over three roles would.
+    def _record(self, loss: float) -> None:
+        """Add an epoch to the curve, and keep its weights if they are the best so far."""
+        if not self._validate:
+            self.curve.append(Epoch(loss, None))
+            return
+        self._prepare_scoring()
+        # All processes must stop at the same epoch, however their GPUs round.
+        self.curve.append(Epoch(loss, self._group.broadcast(self._validate())))
+        if self.best_epoch == len(self.curve):
+            self._best_weights = {name: t.clone() for name, t in self.model.state_dict().items()}
 
-        ``torch.optim`` would do, but it imports the compiler, which takes longer than most runs.
-        """
-        moments = self._moments
-        if not moments:
-            moments["steps"] = torch.zeros(())
-            for name, parameter in parameters.items():
-                moments |= {
-                    f"{kind}.{name}": torch.zeros_like(parameter) for kind in ("mean", "square")
-                }
-        steps = float(moments["steps"].add_(1))
-        rate *= math.sqrt(1 - _BETAS[1] ** steps) / (1 - _BETAS[0] ** steps)
-        for name, parameter in parameters.items():
-            gradient, parameter.grad = parameter.grad, None
-            assert gradient is not None
-            mean = moments[f"mean.{name}"].lerp_(gradient, 1 - _BETAS[0])
-            square = moments[f"square.{name}"].lerp_(gradient.square(), 1 - _BETAS[1])
-            parameter.addcdiv_(mean, square.sqrt().add_(1e-6), value=-rate)
+    @torch.no_grad()
+    def _prepare_scoring(self) -> None:
+        self.model.eval().before_scoring()
 
-    def _stalled(self) -> bool:
-        if not (self.validate and self.curve):
+    def _out_of_patience(self) -> bool:
+        if not (self._validate and self.curve):
             return False
         scores = [epoch.f1 or 0 for epoch in self.curve]
-        return len(scores) - 1 - scores.index(max(scores)) >= self.net.settings.patience
+        epochs_since_gain = len(scores) - 1 - scores.index(max(scores))
+        return epochs_since_gain >= self.model.settings.patience
 
-    def _state(self) -> dict[str, Tensors]:
-        return {"net": self.net.state_dict(), "moments": self._moments, "best": self._best}
+    def _checkpoint(self) -> Checkpoint:
+        tensors = {
+            "model": self.model.state_dict(),
+            "optimiser": self._optimiser.state,
+            "best": self._best_weights,
+        }
+        return Checkpoint(tensors, list(self.curve))
 
-    def _restore(self, state: dict[str, Tensors], curve: list[list[float]]) -> None:
-        self.net.load_state_dict(state["net"])
-        self._moments, self._best = state.get("moments", {}), state.get("best", {})
-        self.curve = [Epoch(*epoch) for epoch in curve]
+    def _restore(self, saved: Checkpoint) -> None:
+        self.model.load_state_dict(saved.tensors["model"])
+        for name, tensor in self._optimiser.state.items():
+            tensor.copy_(saved.tensors["optimiser"][name])
+        self._best_weights = saved.tensors.get("best", {})
+        self.curve = [Epoch(*epoch) for epoch in saved.curve]

@@ -1,6 +1,7 @@
-"""What ``model.train`` does with one graph: split, train, score and save."""
+"""What the ``train`` command does with one graph: split, train, score and save."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,83 +9,80 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dataset.common import console
 from dataset.graphs.indexed import Graph
 from model import storage
-from model.evaluation.splits import Rows, hold_out, labelled_rows
+from model.evaluation.splits import Rows, hiding, hold_out, labelled_rows
 from model.evaluation.task import Task, unseen_count
 from model.run import Run
 from model.settings import Settings
 from model.training.checkpoints import Checkpoints
+from model.training.distributed import ProcessGroup
 from model.training.fit import Trainer
-from model.training.loop import Stage
-from model.training.team import Team
 
-_QUICK_EDGES = 100_000  # up to here, the paper's model is trained too
+_COMPARED_EDGES = 100_000  # up to here, the model that is ``compared_with`` is trained too
 _SMALL_EDGES = 10_000
 _DISAGREEMENTS_KEPT = 2_000
 
 
 @dataclass(frozen=True)
 class Session:
+    """Trains runs with these settings. ``on_note`` is told what becomes of checkpoints."""
+
     settings: Settings
     test_share: float | None
-    team: Team
+    trainer: Trainer
+    on_note: Callable[[str], None]
 
-    def train(self, task: Task, name: str, out: Path, unfinished: Path) -> dict[str, Any]:
-        """Save a run in ``out``, and return its figures. Only the team's leader does either."""
-        rows = labelled_rows(task.graph)
-        share = (
-            (0.2 if len(rows) <= _SMALL_EDGES else 0.1)
-            if self.test_share is None
-            else self.test_share
+    def train(self, task: Task, out: Path, checkpoint_folder: Path) -> dict[str, Any]:
+        """Save a run in ``out``, and return its figures. Only the main process does either."""
+        test = self._test_rows(task.graph)
+        graph = hiding(task.graph, test)
+        checkpoints = Checkpoints(
+            checkpoint_folder, fingerprint(graph, self.settings), self.on_note
         )
-        test = hold_out(task.graph, rows, share, self.settings.seed)
-        graph = task.hiding(test)
-        checkpoints = Checkpoints(unfinished, _fingerprint(graph, self.settings))
-        runs = [self._fit(graph, self.settings, name, checkpoints)]
-        if not self.team.leads:
+        run = replace(self.trainer, checkpoints=checkpoints).fit(graph, self.settings)
+        if not self.trainer.group.is_main:
             return {}
-        if self.settings.model == "composed" and len(test) and len(graph) <= _QUICK_EDGES:
-            papers = Settings("transh", self.settings.alpha, seed=self.settings.seed)
-            runs.append(replace(self, team=Team(self.team.device))._fit(graph, papers, name, None))
 
+        predictions = task.predict(run, test)
         figures: dict[str, Any] = {
+            "inputs": run.inputs,
             "pages": len(graph.names),
             "edges": len(graph),
             "test_edges": len(test),
         }
-        predictions = [task.predict(run, test) for run in runs]
         if len(test):
-            scores = {
-                run.net.settings.title: task.score(own, test)
-                for run, own in zip(runs, predictions, strict=True)
-            }
-            scores |= task.baselines(test, self.settings.seed)
-            figures["unseen"] = 100 * unseen_count(predictions[0]) / len(test)
+            scores = {run.title: task.score(predictions, test)}
+            if other := self._train_for_comparison(run, graph):
+                scores[other.title] = task.score(task.predict(other, test), test)
+            scores |= task.baselines(test)
+            figures["unseen"] = 100 * unseen_count(predictions) / len(test)
             figures["scores"] = {method: asdict(own) for method, own in scores.items()}
-        storage.save(runs[0], out, figures, _disagreements(task.graph, test, predictions[0]))
-        return figures | {"model": runs[0].net.settings.title}
+            figures["notes"] = task.notes
+        storage.save(run, out, figures, _disagreements(task.graph, test, predictions))
+        return figures | {"model": run.title}
 
-    def _fit(
-        self, graph: Graph, settings: Settings, name: str, checkpoints: Checkpoints | None
-    ) -> Run:
-        if not self.team.leads:
-            return Trainer(self.team, checkpoints).fit(graph, settings)
-        with console.progress(f"{name}, {settings.title}, epoch") as show:
+    def _test_rows(self, graph: Graph) -> Rows:
+        rows, share = labelled_rows(graph), self.test_share
+        if share is None:
+            share = 0.2 if len(rows) <= _SMALL_EDGES else 0.1
+        return hold_out(graph, rows, share, self.settings.seed)
 
-            def report(stage: Stage) -> None:
-                loss, f1 = stage.curve[-1]
-                validation = "" if f1 is None else f", validation F1 {f1:.1f}"
-                show(len(stage.curve), f"of at most {stage.epochs}: loss {loss:.4f}{validation}")
-
-            return Trainer(self.team, checkpoints, report).fit(graph, settings)
+    def _train_for_comparison(self, run: Run, graph: Graph) -> Run | None:
+        if not run.model.compared_with or len(graph) > _COMPARED_EDGES:
+            return None
+        settings = Settings(run.model.compared_with, self.settings.alpha, seed=self.settings.seed)
+        return replace(self.trainer, group=ProcessGroup()).fit(graph, settings)
 
 
-def _fingerprint(graph: Graph, settings: Settings) -> str:
-    digest = hashlib.sha256(repr((settings, graph.roles)).encode())
-    for data in (graph.source.data, graph.target.data, graph.role.data, graph.names.buffers()[2]):
-        digest.update(data)
+def fingerprint(graph: Graph, settings: Settings) -> str:
+    """A short hash of all that a run is trained from."""
+    digest = hashlib.sha256(repr((settings.as_json(), graph.roles)).encode())
+    for numbers in (graph.source, graph.target, graph.role):
+        digest.update(numbers.data)
+    for strings in (graph.names, getattr(graph, "text", None)):
+        for buffer in filter(None, [] if strings is None else strings.buffers()):
+            digest.update(buffer)
     return digest.hexdigest()[:12]
 
 

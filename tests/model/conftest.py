@@ -4,14 +4,13 @@ import torch
 from dataset.tables.edges import EdgeFile
 from model.evaluation.task import Task
 from model.training.fit import Trainer
-from model.training.team import Team
 
 torch.set_num_threads(1)  # the tests already run on every core
 
 
 @pytest.fixture(scope="session")
 def trainer():
-    return Trainer(Team(torch.device("cpu")))
+    return Trainer("cpu")
 
 
 @pytest.fixture(scope="session")

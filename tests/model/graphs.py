@@ -1,8 +1,11 @@
 import numpy as np
 import pyarrow as pa
+import torch
 
 from dataset.graphs.indexed import Graph
 from dataset.roles import ROLES
+
+CPU = torch.device("cpu")
 
 
 def graph_of(triples, pages, roles=ROLES):

@@ -8,7 +8,7 @@ import pytest
 from dataset import InputError
 from dataset.tables.edges import EdgeFile
 from model.evaluation.baselines import by_neighbours
-from model.evaluation.cross import cross_validate
+from model.evaluation.cross import evaluate_folds
 from model.evaluation.splits import folds, without
 from model.evaluation.task import Task
 from model.settings import Settings
@@ -22,7 +22,7 @@ from tests.support import run, write_csv
 def test_shuffled_roles_fall_to_chance(trainer, task, settings):
     def f1(own):
         tests = list(folds(own.graph, 2, 0))
-        return cross_validate(own, tests, replace(settings, epochs=15), trainer).outcome.macro.f1
+        return evaluate_folds(own, tests, replace(settings, epochs=15), trainer).macro.f1
 
     assert f1(task.shuffled(0)) < 36
     assert f1(task) > 65

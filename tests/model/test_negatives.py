@@ -5,14 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from model.training.negatives import Corruption
-from tests.model.graphs import graph_of
+from model.devices import seeded
+from model.models.negatives import NegativeSampler
+from tests.model.graphs import CPU, graph_of
 
 
 def corrupt(graph, alpha, side="uniform", repeats=1):
-    rows = np.tile(np.arange(len(graph)), repeats)
-    ends, roles = Corruption(graph, alpha, side).pairs(rows, np.random.default_rng(0))
-    return np.dstack([ends, roles]).swapaxes(0, 1)
+    sampler = NegativeSampler(graph, alpha, side, CPU)
+    positives = sampler.triples.repeat(repeats, 1)
+    with seeded(0, CPU):
+        negatives, usable = sampler.sample(positives)
+    return np.array([positives[usable].numpy(), negatives[usable].numpy()])
 
 
 @pytest.mark.parametrize("alpha", [0.3, 0.7, 1])

@@ -19,7 +19,7 @@ PAIR = st.tuples(st.integers(0, 4), st.integers(0, 4))
 
 @pytest.fixture(scope="module")
 def trained(trainer, task):
-    test = next(folds(task.graph, 5, 0))
+    test = folds(task.graph, 5, 0)[0]
     return trainer.fit(without(task.graph, test), Settings()), test
 
 

@@ -15,7 +15,7 @@ from tests.support import column, run, write_csv
 
 
 def same_weights(first, second):
-    pairs = zip(first.net.state_dict().values(), second.net.state_dict().values(), strict=True)
+    pairs = zip(first.model.state_dict().values(), second.model.state_dict().values(), strict=True)
     return all(torch.equal(*pair) for pair in pairs)
 
 
@@ -42,8 +42,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(
 
     saving = replace(trainer, checkpoints=Checkpoints(tmp_path, "same"))
     with pytest.raises(KeyboardInterrupt):
-        replace(saving, report=interrupt).fit(task.graph, settings)
-    watched = replace(saving, report=lambda stage: epochs.append(len(stage.curve)))
+        replace(saving, on_epoch=interrupt).fit(task.graph, settings)
+    watched = replace(saving, on_epoch=lambda stage: epochs.append(len(stage.curve)))
     resumed = watched.fit(task.graph, settings)
     assert epochs[:3] == [4, 5, 6]
     assert same_weights(resumed, trainer.fit(task.graph, settings))
@@ -63,7 +63,7 @@ def test_a_loss_that_is_not_finite_stops_with_advice(trainer, task):
 @pytest.mark.parametrize("model", MODELS)
 def test_five_roles_that_follow_from_the_targets_are_learnt(trainer, model):
     graph = graph_of([(s, t, t % 5) for s in range(40) for t in range(40, 70)], 70, roles="vwxyz")
-    test = next(folds(graph, 5, 0))
+    test = folds(graph, 5, 0)[0]
     pairs = [(f"page{graph.source[row]}", f"page{graph.target[row]}") for row in test]
     roles = trainer.fit(without(graph, test), Settings(model)).predict(pairs)["role"].to_pylist()
     assert np.mean(np.array(roles) == np.array(graph.roles)[graph.role[test]]) > 0.95

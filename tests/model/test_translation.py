@@ -3,8 +3,8 @@ import pytest
 import torch
 from torch.linalg import vector_norm
 
-from model.models.catalogue import make_net
-from model.models.table import Table
+from model.models.embedding import SparseEmbedding
+from model.models.registry import make_model
 from model.settings import PAPER_MODELS, Settings
 from tests.model.graphs import graph_of
 
@@ -25,8 +25,8 @@ DISTANCES = {
 @pytest.mark.parametrize(("model", "norm"), DISTANCES)
 def test_distances_in_prediction_and_in_training(model, norm):
     graph = graph_of([(0, 1, 0)], 2, roles="ab")
-    net = make_net(graph, Settings(model, dim=2, norm=norm, margin=1), torch.device("cpu"))
-    net.table.vectors[:2] = torch.tensor([[0.6, 0.8], [0, -0.2]])
+    net = make_model(graph, Settings(model, dim=2, norm=norm, margin=1), torch.device("cpu"))
+    net.embedding.weight[:2] = torch.tensor([[0.6, 0.8], [0, -0.2]])
     weights = {
         "translations": [[0.1, 0], [0, -0.5]],
         "normals": [[0.0, 1], [1, 0]],
@@ -35,18 +35,20 @@ def test_distances_in_prediction_and_in_training(model, norm):
     net.load_state_dict({name: torch.tensor(value) for name, value in weights.items()}, False)
     first, second = DISTANCES[model, norm]
 
-    assert (-net.scores(graph.source, graph.target))[0].tolist() == pytest.approx([first, second])
+    assert (-net.scores(graph))[0].tolist() == pytest.approx([first, second])
     # With a page replaced by the other end, h - t is 0 and the distance is that of r alone.
     alone = 0.01 if norm == "l2" else 0.1
     for negative, role, distance in [((0, 1), 1, second), ((0, 0), 0, alone), ((1, 1), 0, alone)]:
-        loss = net.loss((torch.tensor([[(0, 1), negative]]), torch.tensor([[0, role]])))
+        loss = net.loss(
+            (torch.tensor([[(0, 1), negative]]), torch.tensor([[0, role]]), torch.ones(1))
+        )
         assert loss.item() == pytest.approx(first + 1 - distance)
 
 
 @pytest.mark.parametrize("model", PAPER_MODELS)
 def test_constraints_hold_after_training(trainer, task, model):
-    net = trainer.fit(task.graph, Settings(model, epochs=8, rate=0.5, margin=4)).net
-    vectors = net.table.vectors[: len(task.graph.names)]
+    net = trainer.fit(task.graph, Settings(model, epochs=8, rate=0.5, margin=4)).model
+    vectors = net.embedding.weight[: len(task.graph.names)]
     assert 0.2 < vector_norm(vectors, dim=1).max() <= 1.0001
     if model == "transh":
         assert vector_norm(net.normals, dim=1).tolist() == pytest.approx([1, 1, 1], abs=1e-5)
@@ -59,9 +61,9 @@ def test_constraints_hold_after_training(trainer, task, model):
 def test_the_table_steps_against_the_dense_gradient():
     start = torch.tensor(np.random.default_rng(0).normal(size=(5, 3)), dtype=torch.float32)
     rows, weights = torch.tensor([[0, 1], [3, 2]]), torch.tensor([[1.0, -1], [1, 0]])
-    dense, table = start.clone().requires_grad_(), Table(start.clone())
+    dense, table = start.clone().requires_grad_(), SparseEmbedding(start.clone())
     (dense[rows] * weights[..., None]).sum(1).square().sum().backward()
     table(rows, weights).square().sum().backward()
-    table.descend(table.gradient(), rate=0.1)
+    table.step(*table.take_gradients(), rate=0.1)
     scale = dense.grad.square().mean(dim=1, keepdim=True).add(1e-8).sqrt()
-    assert torch.allclose(table.vectors, start - 0.1 * dense.grad / scale, atol=1e-6)
+    assert torch.allclose(table.weight, start - 0.1 * dense.grad / scale, atol=1e-6)
