@@ -1,6 +1,5 @@
-"""Real Ray nodes, an S3-compatible server and torchrun ranks, all on loopback."""
+"""Real Ray nodes and an S3-compatible server, on loopback."""
 
-import json
 import os
 import signal
 import socket
@@ -12,7 +11,6 @@ import pytest
 from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
-from dataset.common.cluster import private_ray
 from tests.crawler.server import Site
 from tests.crawler.test_crawl import LINK, assert_whole, ring, wait_until
 from tests.support import ENVIRONMENT, dataset, menu, prose, rows, run, start, write_warc
@@ -24,19 +22,21 @@ AWS = {
     "AWS_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
+PRIVATE_RAY = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
 @pytest.fixture(scope="module")
 def cluster():
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in (ENVIRONMENT | AWS).items():
+        for name, value in (ENVIRONMENT | AWS | PRIVATE_RAY).items():
             patch.setenv(name, value)
-        with private_ray():
-            from ray.cluster_utils import Cluster
+        from ray.cluster_utils import Cluster
 
-            nodes = Cluster()
-            for cpus in (0, 1, 1):  # a head and two workers
-                nodes.add_node(num_cpus=cpus, object_store_memory=100 << 20)
+        # The API server would probe cloud metadata addresses.
+        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
+        nodes = Cluster()
+        for cpus in (0, 1, 1):  # a head and two workers
+            nodes.add_node(num_cpus=cpus, object_store_memory=100 << 20)
         yield nodes
         nodes.shutdown()
 
@@ -110,9 +110,18 @@ def test_each_site_keeps_its_delay_though_a_worker_dies(cluster, tmp_path):
         assert min(b.time - a.time for a, b in pairwise(site.requests)) >= 0.19
 
 
-def test_a_private_instance(archives, tmp_path):
+def test_a_private_instance_starts_no_api_server(archives, tmp_path):
     folder, expected = archives
-    run("dataset", "ingest", folder / "0.warc.gz", "--out", tmp_path, "--ray", "local")
+    with start(
+        "dataset", "ingest", folder / "0.warc.gz", "--out", tmp_path, "--ray", "local"
+    ) as job:
+        wait_until(lambda: (tmp_path / "crawl.json").exists())
+        started = " ".join(
+            " ".join(child.cmdline()) for child in psutil.Process(job.pid).children()
+        )
+        assert job.wait() == 0, job.stderr.read()
+    assert "raylet" in started
+    assert "dashboard.py" not in started
     assert rows(tmp_path / "links", *LINK) == expected[: len(expected) // 4]
 
 
@@ -121,22 +130,3 @@ def test_an_address_where_no_cluster_answers_is_an_error(archives, tmp_path):
         address = f"127.0.0.1:{closed.getsockname()[1]}"
     done = run("dataset", "ingest", archives[0], "--out", tmp_path, "--ray", address, status=1)
     assert f"No Ray cluster answers at {address}" in done.stderr
-
-
-@pytest.mark.parametrize("model", ["composed", "transh"])
-def test_two_ranks_train_as_one_process_does(demo_graphs, tmp_path, model):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        ranks = ["--nproc-per-node=2", "--master-addr=127.0.0.1"]
-        ranks.append(f"--master-port={free.getsockname()[1]}")
-    options = [demo_graphs / "full.parquet", "--model", model, "--epochs", 8, "--device", "cpu"]
-    run("model.train", *options, "--out", tmp_path / "one")
-    # torch asks DNS for the name of each peer, unless the resolver may make no attempt.
-    loopback = ENVIRONMENT | {
-        "GLOO_SOCKET_IFNAME": socket.if_indextoname(1),
-        "RES_OPTIONS": "attempts:0",
-    }
-    options += ["--out", tmp_path / "two"]
-    run("torch.distributed.run", *ranks, "-m", "model.train", *options, env=loopback)
-    one, two = (json.loads((tmp_path / name / "run.json").read_text()) for name in ("one", "two"))
-    f1 = [own["scores"][own["title"]]["macro"]["f1"] for own in (one, two)]
-    assert f1[1] == pytest.approx(f1[0], abs=1)

@@ -3,7 +3,7 @@
 import os
 import socket
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
@@ -13,38 +13,26 @@ from dataset.common.parallel import Spread
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _RETRIES = 5
-_KNOCK_SECONDS = 10
-
-
-@contextmanager
-def private_ray() -> Iterator[None]:
-    """Ray nodes started in here listen on loopback and contact no one.
-
-    With both the dashboard and usage statistics off, Ray still starts its API server, which
-    probes cloud metadata addresses and reports that statistics are off. No option stops it.
-    """
-    from unittest.mock import patch
-
-    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
-    with patch("ray._private.node.Node.start_api_server"):
-        yield
+_CONNECT_SECONDS = 10
 
 
 @contextmanager
 def on_ray(address: str, **task_options: float) -> Iterator[Spread]:
-    """Ray runs a job again if its worker dies, so jobs must be safe to repeat."""
+    """Yield a way to spread jobs over a cluster, or over a private one if ``address`` is "local".
+
+    Ray runs a job again if its worker dies, so jobs must be safe to repeat.
+    """
     if not find_spec("ray"):
         raise InputError('--ray needs Ray. Install it with `pip install ".[ray]"`.')
-    with private_ray() if address == "local" else nullcontext():
-        import ray
+    if address == "local":  # Ray reads these on import: listen on loopback, and report nothing
+        os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+    import ray
 
-        try:
-            host, _, port = address.rpartition("//")[2].rpartition(":")
-            if port.isdecimal():  # Ray would go on knocking for minutes
-                socket.create_connection((host.strip("[]"), int(port)), _KNOCK_SECONDS).close()
-            ray.init(address, logging_level="ERROR", log_to_driver=False)
-        except (OSError, OverflowError, ValueError) as error:
-            raise InputError(f"No Ray cluster answers at {address}: {error}") from None
+    try:
+        with _local_options() if address == "local" else _cluster_options(address) as options:
+            ray.init(address, log_to_driver=False, logging_level="CRITICAL", **options)
+    except (OSError, OverflowError, ValueError) as error:
+        raise InputError(f"No Ray cluster answers at {address}: {error}") from None
 
     def spread(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
         task = ray.remote(max_retries=_RETRIES, **task_options)(_call)
@@ -60,6 +48,26 @@ def on_ray(address: str, **task_options: float) -> Iterator[Spread]:
         raise InputError(f"Ray gave up: {error} Run the same command again to resume.") from None
     finally:
         ray.shutdown()
+
+
+@contextmanager
+def _local_options() -> Iterator[dict[str, Any]]:
+    """Keep Ray's API server from starting, by giving it a port that is taken.
+
+    Even with the dashboard and usage statistics off, that server probes cloud metadata addresses.
+    """
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        host, port = taken.getsockname()
+        yield {"include_dashboard": False, "dashboard_host": host, "dashboard_port": port}
+
+
+@contextmanager
+def _cluster_options(address: str) -> Iterator[dict[str, Any]]:
+    """Try the address first, since Ray would go on trying a wrong one for minutes."""
+    host, _, port = address.rpartition("//")[2].rpartition(":")
+    if port.isdecimal():
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+    yield {}
 
 
 def _call(function: Any, job: Any) -> Any:

@@ -19,6 +19,8 @@ _Result = TypeVar("_Result")
 
 
 class Spread(Protocol):
+    """A way to run jobs: in this process, on several cores, or on a cluster."""
+
     def __call__(
         self, function: Callable[[_Job], _Result], jobs: Iterable[_Job], /
     ) -> Iterator[_Result]:
@@ -26,24 +28,28 @@ class Spread(Protocol):
 
 
 def in_order(function: Callable[[_Job], _Result], jobs: Iterable[_Job], /) -> Iterator[_Result]:
+    """Run the jobs in this process."""
     return map(function, jobs)
 
 
 def cores() -> int:
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 @contextmanager
 def worker_pool(workers: int, *, fork: bool) -> Iterator[Executor]:
-    """``fork`` starts workers at once, but network clients do not survive it."""
+    """Yield a pool of processes. ``fork`` starts workers at once, but network clients do not survive it."""
     context = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _serve_parent)
+    pool = ProcessPoolExecutor(workers, context, _start_worker)
     gc.freeze()  # a collection would touch, and so copy, all the memory that forks share
     try:
         pool.submit(int)  # fork now, before there are sockets and threads to inherit
         yield pool
     except BrokenExecutor:
-        raise InputError("A worker was killed. Run the same command again to resume.") from None
+        raise InputError(
+            "A worker was killed, perhaps for want of memory. Run the same command again to resume."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
         gc.unfreeze()
@@ -51,6 +57,7 @@ def worker_pool(workers: int, *, fork: bool) -> Iterator[Executor]:
 
 @contextmanager
 def on_cores(workers: int, *, fork: bool) -> Iterator[Spread]:
+    """Yield a way to spread jobs over so many processes."""
     if workers == 1:
         yield in_order
         return
@@ -68,14 +75,14 @@ def on_cores(workers: int, *, fork: bool) -> Iterator[Spread]:
         yield spread
 
 
-def _serve_parent() -> None:
+def _start_worker() -> None:
     """Leave Ctrl-C to the parent, and never outlive it: a worker shares its lock on the crawl."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent is not None
 
-    def follow() -> None:
+    def exit_with_parent() -> None:
         parent.join()
         os._exit(1)
 
-    threading.Thread(target=follow, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
