@@ -6,7 +6,9 @@ Whatever happens, the old output or the new one is there, whole, and the user's 
 import errno
 import os
 import shutil
+import signal
 import sys
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -83,6 +85,7 @@ def linkroles(folder, line, failing=sys.maxsize, kill=False):
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     status = 3
     try:
+        signal.alarm(120)
         os.chdir(folder)
         os.environ["LINKROLES_TRACEBACK"], sys.argv = "1", ["linkroles", *line.split()]
         has_failed = fail_write(failing, kill)
@@ -106,8 +109,10 @@ def output(folder, mine):
 
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
-    import model.training.fit  # noqa: F401  (so that no fork has to load torch)
-
+    for module, _ in registered_commands().values():  # so that no fork has to load them
+        import_module(module)
+    for module in ("torch", "scrapy.crawler", "scrapy.core.engine", "aiohttp", "networkx"):
+        import_module(module)
     folder = tmp_path_factory.mktemp("inputs")
     for name, size in (("a.warc", 4), ("b.warc", 5)):
         html = menu(*range(size)) + prose("/0", "/cited") + buttons("/edit")

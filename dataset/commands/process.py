@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
 from typing import NoReturn
 
 import click
@@ -20,14 +21,14 @@ _MEMORY = "There is not enough memory. Free some, raise the limit, or give a sma
 _OUT_OF_MEMORY = ("allocate", "out of memory", "bad_alloc", "new thread", "map segment")
 
 
-def run(command: click.Command) -> NoReturn:
-    """Run a command on ``sys.argv``, and end any failure with a message, not a traceback."""
+def run(command: click.Command, arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command, by default on ``sys.argv``, and end any failure with a message."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     atexit.register(gc.freeze)  # the last garbage collection takes half a second with torch loaded
     _reserve_little_address_space()
     try:
-        status = _invoke(command)
+        status = _invoke(command, arguments)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -64,14 +65,14 @@ def describe(error: Exception) -> str:
     )
 
 
-def _invoke(command: click.Command) -> int:
+def _invoke(command: click.Command, arguments: Sequence[str] | None) -> int:
     """Outputs appear whole or not at all, so a command whose crawl changed can start again."""
     for _ in range(_REREADS):
         try:
-            return int(command.main(standalone_mode=False) or 0)
+            return int(command.main(arguments, standalone_mode=False) or 0)
         except CrawlChanged:
             note("The crawl has just changed; reading it again.")
-    return int(command.main(standalone_mode=False) or 0)
+    return int(command.main(arguments, standalone_mode=False) or 0)
 
 
 def _reserve_little_address_space() -> None:

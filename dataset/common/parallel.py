@@ -39,7 +39,7 @@ def cores() -> int:
 
 @contextmanager
 def worker_pool(workers: int, *, fork: bool) -> Iterator[Executor]:
-    """Yield a pool of processes. ``fork`` starts workers at once, but network clients do not survive it."""
+    """Yield a pool of processes. ``fork`` starts them at once, but breaks network clients."""
     context = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(workers, context, _start_worker)
     gc.freeze()  # a collection would touch, and so copy, all the memory that forks share
@@ -48,7 +48,7 @@ def worker_pool(workers: int, *, fork: bool) -> Iterator[Executor]:
         yield pool
     except BrokenExecutor:
         raise InputError(
-            "A worker was killed, perhaps for want of memory. Run the same command again to resume."
+            "A worker was killed, perhaps for lack of memory. Run the same command to resume."
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
