@@ -3,6 +3,7 @@ CRAWL ?= data/crawl
 GRAPHS ?= data/graphs
 REPRODUCTION ?= data/reproduction
 BENCH ?=
+FORCE ?=
 
 RUN := .venv/bin/python -m
 INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -16,10 +17,10 @@ demo: .venv/.installed
 	$(RUN) crawler.demo
 
 dataset: .venv/.installed
-	$(RUN) dataset build "$(CRAWL)" --out "$(GRAPHS)"
+	.venv/bin/linkroles build "$(CRAWL)" --out "$(GRAPHS)" $(if $(FORCE),--force)
 
 reproduce: .venv/.installed
-	$(RUN) model.reproduce "$(GRAPHS)" --out "$(REPRODUCTION)"
+	.venv/bin/linkroles reproduce "$(GRAPHS)" --out "$(REPRODUCTION)" $(if $(FORCE),--force)
 
 test: .venv/.development
 	$(RUN) pytest --numprocesses auto --dist loadfile

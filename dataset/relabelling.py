@@ -1,5 +1,6 @@
 """Label a crawl's kept pages again, in place."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from dataset.common.errors import InputError
@@ -25,6 +26,11 @@ def relabel(crawl: Crawl, labeller: Labeller, spread: Spread, *, force: bool = F
                 f"{crawl.location} was labelled with other rules or weights. Choose another "
                 "--out, or add --force to relabel it in place; its kept pages stay."
             )
+        if {*_stale_parts(crawl, labeller)} - {*crawl.own_parts("archive")}:
+            raise InputError(
+                f"{crawl.location} did not keep all its pages, so relabelling would mix two "
+                "labellers. Run its crawl command again, which fetches those pages anew."
+            )
         upgrade(crawl)
         relabel_stale_parts(crawl, labeller, spread)
         finish(crawl, labeller, spread)
@@ -32,7 +38,7 @@ def relabel(crawl: Crawl, labeller: Labeller, spread: Spread, *, force: bool = F
 
 def relabel_stale_parts(crawl: Crawl, labeller: Labeller, spread: Spread = in_order) -> None:
     """Relabel the kept pages that another labeller read. The caller holds the crawl's lock."""
-    stale = [part for part in crawl.own_parts("archive") if _is_stale(crawl, part, labeller)]
+    stale = sorted({*_stale_parts(crawl, labeller)} & {*crawl.own_parts("archive")})
     if not stale:
         return
     with rewriting(crawl, VISIT_TABLES) as draft:
@@ -41,11 +47,11 @@ def relabel_stale_parts(crawl: Crawl, labeller: Labeller, spread: Spread = in_or
         draft.save_manifest(replace(draft.manifest(), identity=identity))
 
 
-def _is_stale(crawl: Crawl, part: str, labeller: Labeller) -> bool:
-    if part not in crawl.parts():
-        return False
-    rows = crawl.read_part("pages", part, ["links", "labeller"]).to_pylist()
-    return any(row["links"] is not None and row["labeller"] != labeller.version for row in rows)
+def _stale_parts(crawl: Crawl, labeller: Labeller) -> Iterator[str]:
+    for part in crawl.parts():
+        rows = crawl.read_part("pages", part, ["links", "labeller"]).to_pylist()
+        if any(row["links"] is not None and row["labeller"] != labeller.version for row in rows):
+            yield part
 
 
 @dataclass(frozen=True)
