@@ -37,6 +37,7 @@ class LinkModel(nn.Module):
     """Whether calibration may choose a rare role where it is not the likeliest."""
     compared_with: ClassVar[str | None] = None
     """A model whose score the ``train`` command shows beside this one's."""
+    _on_device: Tensor
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
@@ -48,7 +49,7 @@ class LinkModel(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return self.get_buffer("_on_device").device
+        return self._on_device.device
 
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
         """An array on the model's device. The host does not wait for the copy."""

@@ -47,12 +47,13 @@ class SparseEmbedding(nn.Module):
 
     def take_gradients(self) -> list[SparseGradient]:
         """The gradient of each read since the last call."""
-        reads, self._reads = self._reads, []
-        return [
+        gradients = [
             SparseGradient(rows, weights, sums.grad)
-            for rows, weights, sums in reads
+            for rows, weights, sums in self._reads
             if sums.grad is not None
         ]
+        self._reads.clear()
+        return gradients
 
     def step(self, gradient: SparseGradient, rate: float) -> Tensor:
         """Take an Adagrad step, and return the rows that it may have moved."""

@@ -69,13 +69,16 @@ class NegativeSampler:
         columns = self._choose_columns(positives[:, ROLE])
         negatives = self._corrupt(positives, columns)
         known = self._known.contains(negatives)
-        for _ in range(DRAWS - 1):
-            rows = needed_rows(known)
-            if not len(rows):
-                break
-            redrawn = self._corrupt(positives[rows], columns[rows])
-            negatives[rows] = torch.where(known[rows, None], redrawn, negatives[rows])
-            known[rows] = self._known.contains(negatives[rows])
+
+        # The further draws are made all at once, and the first that is no training triple wins.
+        rows = needed_rows(known)
+        repeated = rows.repeat(DRAWS - 1)
+        redrawn = self._corrupt(positives[repeated], columns[repeated])
+        draws = torch.cat([negatives[rows], redrawn]).view(DRAWS, len(rows), 3)
+        draws_known = torch.cat([known[rows], self._known.contains(redrawn)]).view(DRAWS, len(rows))
+        all_known, first_new = draws_known.min(dim=0)
+        negatives[rows] = draws[first_new, torch.arange(len(rows), device=rows.device)]
+        known[rows] = all_known
         return negatives, ~known
 
     def _choose_columns(self, roles: Tensor) -> Tensor:
@@ -87,7 +90,8 @@ class NegativeSampler:
     def _corrupt(self, triples: Tensor, columns: Tensor) -> Tensor:
         roles = triples[:, ROLE]
         pages = self._pages.index_select(0, torch.randint_like(roles, len(self._pages)))
-        other_roles = (roles + torch.randint_like(roles, 1, max(self._roles, 2))) % self._roles
+        other_roles = torch.randint_like(roles, self._roles - 1)
+        other_roles += other_roles >= roles  # skips the triple's own
         values = torch.where(columns == ROLE, other_roles, pages)
         return triples.scatter(1, columns[:, None], values[:, None])
 

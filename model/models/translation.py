@@ -14,6 +14,7 @@ from torch.linalg import vector_norm
 from torch.nn.functional import normalize
 
 from dataset.graphs.indexed import Graph
+from model.devices import skips_rows
 from model.models.base import LinkModel
 from model.models.triples import TripleModel
 from model.settings import Settings
@@ -56,18 +57,17 @@ class TransE(TripleModel):
         if len(self._signs) < len(ends):
             self._signs = self._signs[:1].repeat(len(ends), 1)
         differences = self.embedding(ends, self._signs[: len(ends)])
-        if len(self.translations) > _FEW_ROLES:
-            return self.distance(differences, roles, torch.zeros_like(differences))
         return self.norm(self.fast_offset(differences, roles))
 
     def fast_offset(self, differences: Tensor, roles: Tensor) -> Tensor:
         """The vector that ``distance`` takes the norm of, from h - t."""
-        return torch.addmm(differences, self.one_hot(roles).T, self.translations)
+        if len(self.translations) > _FEW_ROLES:
+            return differences + self.translations[roles]
+        return _add_product(differences, self.one_hot(roles).T, self.translations)
 
     def one_hot(self, roles: Tensor) -> Tensor:
         """A (roles, n) matrix with a 1 at each edge's role."""
-        all_roles = torch.arange(len(self.translations), device=roles.device)
-        return (all_roles[:, None] == roles).to(self.translations.dtype)
+        return torch.eye(len(self.translations), device=roles.device).index_select(1, roles)
 
 
 class TransH(TransE):
@@ -84,15 +84,18 @@ class TransH(TransE):
         return self.norm((h - _dot(w, h) * w) + r - (t - _dot(w, t) * w))
 
     def fast_offset(self, differences: Tensor, roles: Tensor) -> Tensor:
-        # Add 1 times the role's r, and -(w · difference) times its w, in one product.
+        if len(self.translations) > _FEW_ROLES:
+            w = self.normals[roles]
+            return super().fast_offset(differences - _dot(w, differences) * w, roles)
+        # Add 1 times the role's r, and (w · difference) times its -w, in one product.
         one_hot = self.one_hot(roles)
-        amounts = torch.cat([one_hot, -(self.normals @ differences.T) * one_hot])
-        return torch.addmm(differences, amounts.T, torch.cat([self.translations, self.normals]))
+        amounts = torch.cat([one_hot, (self.normals @ differences.T) * one_hot])
+        return _add_product(differences, amounts.T, torch.cat([self.translations, -self.normals]))
 
     def constrain_parameters(self) -> None:
         """‖w‖ = 1, and r is orthogonal to w."""
         r, w = self.translations, self.normals
-        w.copy_(normalize(w))
+        w.div_(vector_norm(w, dim=1, keepdim=True))
         r.sub_(_dot(w, r) * w)
 
 
@@ -110,8 +113,22 @@ class TransR(TransE):
         return self.norm(_times(h, m) + r - _times(t, m))
 
     def fast_offset(self, differences: Tensor, roles: Tensor) -> Tensor:
-        projected = torch.einsum("rn,nd,rde->ne", self.one_hot(roles), differences, self.matrices)
+        if skips_rows(self.device):
+            projected = self._project_by_group(differences, roles)
+        elif len(self.matrices) <= _FEW_ROLES:
+            projected = (self.one_hot(roles)[..., None] * (differences @ self.matrices)).sum(dim=0)
+        else:
+            projected = _times(differences, self.matrices[roles])
         return super().fast_offset(projected, roles)
+
+    def _project_by_group(self, vectors: Tensor, roles: Tensor) -> Tensor:
+        """One matrix product for each role. The groups' sizes must be read on the host."""
+        order = roles.to(torch.int16).argsort(stable=True)
+        sizes = torch.bincount(roles, minlength=len(self.matrices)).tolist()
+        groups = zip(vectors.index_select(0, order).split(sizes), self.matrices, strict=True)
+        projected = torch.cat([group @ matrix for group, matrix in groups])
+        places = torch.empty_like(order).index_copy_(0, order, torch.arange(len(order)))
+        return projected.index_select(0, places)
 
     def warm_start(self, train: Callable[[LinkModel, int], None]) -> None:
         """Start from TransE's vectors, after a quarter as many epochs."""
@@ -130,6 +147,13 @@ class TransR(TransE):
         for vectors in self.embedding.weight.split(pages_at_once):
             longest = vector_norm(vectors @ self.matrices, dim=2).amax(dim=0)
             vectors /= longest.clamp(min=1)[:, None]
+
+
+def _add_product(vectors: Tensor, first: Tensor, second: Tensor) -> Tensor:
+    """``vectors + first @ second``. Unless autograd needs ``vectors``, it is overwritten."""
+    if vectors.requires_grad:
+        return vectors.addmm(first, second)
+    return vectors.addmm_(first, second)
 
 
 def _dot(first: Tensor, second: Tensor) -> Tensor:

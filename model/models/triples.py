@@ -95,7 +95,7 @@ class TripleModel(LinkModel):
         """Small enough for the CPU's cache; on a GPU, as large as leaves 256 steps an epoch."""
         edges = len(self._labelled)
         most = 4096 if self.device.type == "cpu" else np.clip(edges / 256, 4096, 65_536)
-        return self.settings.batch or int(np.clip(edges / 4, 128, most))
+        return self.settings.batch or int(np.clip(edges // 3 + 1, 128, most))
 
     def loss(self, batch: Batch) -> Tensor:
         """The sum of max(0, f(true) + margin - f(corrupted))."""
