@@ -1,5 +1,6 @@
 """``linkroles refit``"""
 
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -8,17 +9,16 @@ from dataset.commands import options
 from dataset.common import console
 from dataset.common.errors import InputError
 from dataset.common.outputs import Origin, output_file
-from dataset.labelling.extract import extract
+from dataset.labelling.corrections import Corrections, Example
 from dataset.labelling.fitting import fit
 from dataset.labelling.labeller import Labeller
-from dataset.pages.document import parse
-from dataset.sources.kept import kept_pages
-from dataset.tables.labels import count_labels, match_page, read_labels
+from dataset.labelling.weights import Weights
 
 
 @click.command(cls=options.Command)
 @click.argument("pages", type=options.LOCATION, metavar="CRAWL")
-@click.argument("label_files", type=options.LOCATION, nargs=-1, required=True, metavar="LABELS...")
+@click.argument("label_files", type=options.LOCATION, nargs=-1, metavar="LABELS...")
+@click.option("--rules", type=options.LOCATION, metavar="FILE", help="Rules that give right roles.")
 @click.option("--out", type=options.PATH, default="weights.csv", metavar="FILE")
 @click.option(
     "--start",
@@ -39,39 +39,42 @@ from dataset.tables.labels import count_labels, match_page, read_labels
 def command(
     pages: str,
     label_files: tuple[str, ...],
+    rules: str | None,
     out: Path,
     start_file: str | None,
     stiffness: float,
     force: bool,
     as_json: bool,
 ) -> None:
-    """Fit the labeller's weights to LABELS, on the pages of a crawl or an archive."""
-    labels = read_labels(label_files)
-    start = Labeller.load(weights=start_file).weights
-    origin = Origin("refit", [pages, *label_files, start_file], {"stiffness": stiffness})
+    """Fit the labeller's weights to LABELS and rules, on the links of a crawl or an archive."""
+    corrections = Corrections.read(label_files, rules)
+    start = Labeller.load(weights=start_file)
+    origin = Origin("refit", [pages, *label_files, rules, start_file], {"stiffness": stiffness})
     with output_file(out, origin, force=force) as draft:
-        links, roles = [], []
-        for page in kept_pages(pages, labels.keys()):
-            found = extract(parse(page.body, page.url, page.content_type))
-            for position, role in match_page(labels[page.url], found.href).items():
-                links.append(found.cues[position])
-                roles.append(role)
-        if not links:
+        examples = corrections.examples(pages, start)
+        if not examples:
             raise InputError(
-                f"{pages} holds none of the labelled pages. Refitting needs their markup: "
-                "give an archive, or a crawl made with --keep (for scrapy, -a keep=1)."
+                f"{pages} holds none of the labelled links. If an earlier version of linkroles "
+                "made it, give the archive that it was read from, or crawl again."
             )
-        fitted = fit(start, links, roles, stiffness)
-        draft.write_text(fitted.dump())
-    before, after = (
-        sum(map(str.__eq__, weights.decide(links).role, roles)) for weights in (start, fitted)
-    )
-    unmatched = count_labels(labels) - len(links)
+        fitted = fit(start.weights, examples, stiffness)
+        draft.write_text(fitted.dump(), "utf-8")
+    links, unmatched = examples.total(), corrections.unmatched
+    before, after = _right(start.weights, examples), _right(fitted, examples)
     if as_json:
-        figures = {"links": len(links), "right_before": before, "right_after": after}
+        figures = {"links": links, "right_before": before, "right_after": after}
         console.print_json(figures | {"unmatched": unmatched})
         return
     if unmatched:
         console.note(f"warning: {unmatched:,} labelled links are not in {pages}.")
-    print(f"Of {len(links):,} labelled links, {before:,} were right and {after:,} now are.")
-    print(f"Next: give --weights {out} to ingest, explain or the crawler.")
+    print(f"Of {links:,} labelled links, {before:,} were right and {after:,} now are.")
+    print(f"Next: give --weights {out} to `linkroles ingest`, `crawl` or `explain`.")
+
+
+def _right(weights: Weights, examples: Counter[Example]) -> int:
+    verdicts = weights.decide([cues for cues, _ in examples])
+    return sum(
+        count
+        for verdict, ((_, role), count) in zip(verdicts, examples.items(), strict=True)
+        if verdict.role == role
+    )

@@ -6,20 +6,21 @@ import click
 
 from dataset.commands import options
 from dataset.common import console
+from dataset.labelling.corrections import Corrections
 from dataset.labelling.scoring import agreement
 from dataset.storage.crawl import Crawl
-from dataset.tables.labels import read_labels
 
 
 @click.command(cls=options.Command)
 @click.argument("location", type=options.LOCATION, metavar="CRAWL")
-@click.argument("labels", type=options.LOCATION, nargs=-1, required=True, metavar="LABELS...")
+@click.argument("labels", type=options.LOCATION, nargs=-1, metavar="LABELS...")
+@click.option("--rules", type=options.LOCATION, metavar="FILE", help="Rules that give right roles.")
 @options.as_json
-def command(location: str, labels: tuple[str, ...], as_json: bool) -> None:
-    """Compare a crawl's roles with label files."""
+def command(location: str, labels: tuple[str, ...], rules: str | None, as_json: bool) -> None:
+    """Compare a crawl's roles with those of label files, and of your rules."""
     crawl = Crawl(location)
     crawl.manifest()
-    found = agreement(crawl, read_labels(labels))
+    found = agreement(crawl, Corrections.read(labels, rules))
     if found.unmatched:
         console.note(f"warning: {found.unmatched:,} labelled links are not in the crawl.")
     scores = found.scores

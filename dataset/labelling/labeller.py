@@ -1,41 +1,52 @@
-"""The one function from a page to its labelled links."""
+"""From a page, or a site's pages, to labelled links."""
 
 import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from importlib.resources import files
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
-from w3lib.encoding import html_to_unicode
-
-from dataset.labelling.cues import place
-from dataset.labelling.cues.registry import Cues
+from dataset.labelling.commands import is_command
+from dataset.labelling.cues.place import region_of
+from dataset.labelling.cues.registry import Cues, Memo
 from dataset.labelling.extract import extract
-from dataset.labelling.overrides import parse_overrides
-from dataset.labelling.weights import Weights
+from dataset.labelling.overrides import USER_PREFIX, parse_fetch_patterns, parse_overrides, text_of
+from dataset.labelling.site.evidence import Evidence, weigh
+from dataset.labelling.site.sample import PageLinks, SiteSample
+from dataset.labelling.weights import Verdict, Weights, parse_rules
 from dataset.pages.document import Document, parse
 from dataset.pages.links import Link, Page
+from dataset.urls import site_of
+
+Response = tuple[str | bytes, str] | tuple[str | bytes, str, str | None]
+"""The arguments of ``label_page``: a page's markup, its URL and perhaps its ``Content-Type``."""
 
 _REMEMBERED = 1 << 16
+_PACKAGE = Path(__file__).parent.parent
+_DECIDING = ("labelling/**/*.py", "labelling/cues/*.toml", "pages/*.py", "visit.py", "urls.py")
+
+_regions = Memo(region_of)
 
 
 class Labeller:
     """Weights and user rules. ``Labeller.load()`` gives the built-in ones."""
 
     def __init__(self, weights: str, rules: str, origins: tuple[str, str]) -> None:
-        self.weights = Weights.parse(weights, origins[0])
+        self.weights = _with_site_rules(weights, origins[0])
         self.overrides = parse_overrides(rules, origins[1])
+        self.fetch_patterns = parse_fetch_patterns(rules, origins[1])
+        """URLs that the user's rules allow a crawler to request, whatever they look like."""
         self._recipe = (weights, rules, origins)
-        self._verdicts: dict[Cues, tuple[str, str, float, str]] = {}
+        self._verdicts: dict[Cues, Verdict] = {}
 
     @staticmethod
     def load(rules: str | Path | None = None, weights: str | Path | None = None) -> "Labeller":
         """Load a TOML file of your own rules, a CSV file of refitted weights, both or neither."""
-        built_in = files(__package__).joinpath("weights.csv")
         return _labeller(
-            _text_of(weights) if weights else built_in.read_text("utf-8"),
-            _text_of(rules) if rules else "",
+            text_of(weights) if weights else _built_in_weights(),
+            text_of(rules) if rules else "",
             (str(weights or ""), str(rules or "")),
         )
 
@@ -47,16 +58,15 @@ class Labeller:
     def fingerprint(self) -> str:
         """Tells a user's rules and weights apart; empty for the built-in ones."""
         weights, rules, origins = self._recipe
-        own = (weights if origins[0] else "") + rules
+        own = (weights if origins[0] else "") + (rules if self.overrides else "")
         return own and hashlib.sha256(own.encode()).hexdigest()[:16]
 
     @cached_property
     def version(self) -> str:
         """Changes with anything that decides a role: code, vocabularies, weights and rules."""
-        digest = hashlib.sha256(repr(self._recipe[:2]).encode())
-        for path in sorted(Path(__file__).parent.rglob("*")):
-            if path.suffix in (".py", ".toml"):
-                digest.update(path.read_bytes())
+        digest = hashlib.sha256((self._recipe[0] + self.fingerprint).encode())
+        for path in sorted(path for pattern in _DECIDING for path in _PACKAGE.glob(pattern)):
+            digest.update(path.read_bytes())
         return digest.hexdigest()[:12]
 
     def label(self, html: str | bytes, url: str, content_type: str | None = None) -> Page:
@@ -64,46 +74,96 @@ class Labeller:
         return self.label_document(parse(html, url, content_type))
 
     def label_document(self, document: Document) -> Page:
-        """Label the links of a parsed page."""
+        """Label the links of a parsed page, by what that page alone shows."""
         found = extract(document)
-        roles, rules, confidences, regions = self._decide(found.cues)
+        roles, rules, confidences = self._decide(found.cues)
+        commands = list(map(is_command, found.cues, roles))
         for override in reversed(self.overrides):  # so that the first match has the last word
             for index in override.matches(document, found):
                 roles[index], rules[index], confidences[index] = override.role, override.name, 1.0
         return Page(
-            document.url,
-            document.title,
-            document.nofollow,
-            found.href,
-            found.target,
-            found.text,
-            roles,
-            rules,
-            confidences,
-            regions,
-            found.rel,
+            url=document.url,
+            title=document.title,
+            nofollow=document.nofollow,
+            href=found.href,
+            target=found.target,
+            text=found.text,
+            role=roles,
+            rule=rules,
+            confidence=confidences,
+            region=list(map(_regions.__getitem__, found.cues)),
+            rel=found.rel,
+            slot=found.slot,
+            command=commands,
+            cues=found.cues,
+            sentence=found.sentence,
         )
+
+    def label_site(self, responses: Iterable[Response]) -> list[Page]:
+        """Label pages together, so that each site's template shows. They may be of many sites."""
+        pages = [self.label(*response) for response in responses]
+        return list(map(self._revised, pages, self.site_cues(pages)))
+
+    def site_cues(self, pages: Sequence[Page]) -> list[list[Cues]]:
+        """The cues of each page's links, with those that its site's pages give together."""
+        samples: defaultdict[str, SiteSample] = defaultdict(SiteSample)
+        for page in filter(None, pages):
+            samples[site_of(page.url)].add(_links_of(page))
+        evidence = defaultdict(Evidence, {site: self.weigh(own) for site, own in samples.items()})
+        return [evidence[site_of(page.url)].cues(_links_of(page)) for page in pages]
+
+    def weigh(self, sample: SiteSample) -> Evidence:
+        """What a site's sample shows."""
+        return weigh(sample, lambda links: self._decide(links)[0])
+
+    def revise(
+        self, links: Sequence[Cues], roles: Sequence[str], rules: Sequence[str]
+    ) -> tuple[list[str], list[str], list[float]]:
+        """New roles, rules and confidences for links, except where a user's rule has decided."""
+        new_roles, new_rules, confidences = self._decide(links)
+        if any(rule.startswith(USER_PREFIX) for rule in set(rules)):
+            for at, rule in enumerate(rules):
+                if rule.startswith(USER_PREFIX):
+                    new_roles[at], new_rules[at], confidences[at] = roles[at], rule, 1.0
+        return new_roles, new_rules, confidences
 
     def explain(
         self, html: str | bytes, url: str, content_type: str | None = None
     ) -> list[tuple[Link, dict[str, float]]]:
         """Each link, and the votes of the rules that applied for its role over the next best."""
-        cues = extract(parse(html, url, content_type)).cues
-        links = self.label(html, url, content_type)
-        return [(link, self.weights.evidence(own)) for link, own in zip(links, cues, strict=True)]
+        page = self.label(html, url, content_type)
+        return list(zip(page, map(self.weights.evidence, page.cues), strict=True))
 
-    def _decide(self, links: list[Cues]) -> tuple[list[str], list[str], list[float], list[str]]:
+    def _revised(self, page: Page, cues: list[Cues]) -> Page:
+        roles, rules, confidences = self.revise(cues, page.role, page.rule)
+        return replace(page, role=roles, rule=rules, confidence=confidences)
+
+    def _decide(self, links: Sequence[Cues]) -> tuple[list[str], list[str], list[float]]:
+        if not links:
+            return [], [], []
         if len(self._verdicts) > _REMEMBERED:
             self._verdicts = {}
         known = self._verdicts
-        verdicts = list(map(known.get, links))
-        if None in verdicts:
-            new = list({cues for cues, verdict in zip(links, verdicts, strict=True) if not verdict})
-            decided = zip(*self.weights.decide(new), place.regions(new), strict=True)
-            known.update(zip(new, decided, strict=True))
-            verdicts = list(map(known.get, links))
-        flat: list[Any] = list(chain.from_iterable(filter(None, verdicts)))
-        return flat[0::4], flat[1::4], flat[2::4], flat[3::4]
+        if new := list(set(links).difference(known)):
+            known.update(zip(new, self.weights.decide(new), strict=True))
+        roles, rules, confidences = zip(*map(known.__getitem__, links), strict=True)
+        return list(roles), list(rules), list(confidences)
+
+
+def _links_of(page: Page) -> PageLinks:
+    return PageLinks(page.url, page.slot, page.cues, page.sentence, page.target, page.text)
+
+
+def _with_site_rules(text: str, origin: str) -> Weights:
+    """Weights that say nothing of whole sites are given the built-in rules for those."""
+    rules = parse_rules(text, origin)
+    if not any(rule.needs_site for rule in rules.values()):
+        built_in = parse_rules(_built_in_weights(), "")
+        for name, rule in built_in.items():
+            # The others come without votes, since a site rule's condition may name them.
+            silent = rule._replace(suggestion=0.0, action=0.0)
+            rules.setdefault(name, rule if rule.needs_site else silent)
+    return Weights(rules)
 
 
 @lru_cache(maxsize=4)
@@ -111,8 +171,8 @@ def _labeller(weights: str, rules: str, origins: tuple[str, str]) -> Labeller:
     return Labeller(weights, rules, origins)
 
 
-def _text_of(path: str | Path) -> str:
-    return html_to_unicode("text/plain; charset=utf-8", Path(path).read_bytes())[1]
+def _built_in_weights() -> str:
+    return files(__package__).joinpath("weights.csv").read_text("utf-8")
 
 
 @lru_cache(maxsize=1)
@@ -127,3 +187,11 @@ def label_page(html: str | bytes, url: str, content_type: str | None = None) -> 
     Raises ``PageRefused`` for a page past the limits of size, nesting or links.
     """
     return _built_in().label(html, url, content_type)
+
+
+def label_site(responses: Iterable[Response]) -> list[Page]:
+    """Label a site's pages together, which is more accurate than one by one.
+
+    Each response is the arguments of ``label_page``, and gives one page of the result.
+    """
+    return _built_in().label_site(responses)

@@ -1,4 +1,4 @@
-"""How well a crawl's roles agree with a label file."""
+"""How well a crawl's roles agree with the roles that a user gives."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -7,15 +7,18 @@ from itertools import pairwise
 
 from dataset import metrics
 from dataset.common.errors import InputError
+from dataset.labelling.corrections import Corrections
+from dataset.labelling.overrides import STORED_COLUMNS
 from dataset.roles import ROLES
 from dataset.storage.crawl import Crawl
-from dataset.tables.labels import Labels, count_labels, match_links
 
 _BANDS = (0.0, 0.6, 0.8, 0.9, 0.97, 1.0)
 
 
 @dataclass(frozen=True)
 class Tally:
+    """Some links, how many of them are right, and their mean confidence, in per cent."""
+
     links: int
     accuracy: float
     confidence: float
@@ -23,6 +26,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class Agreement:
+    """Scores over all the links, and tallies by rule and by band of confidence."""
+
     scores: metrics.Scores
     rules: dict[str, Tally]
     bands: dict[str, Tally]
@@ -30,18 +35,22 @@ class Agreement:
     """Labels whose link is not in the crawl."""
 
 
-def agreement(crawl: Crawl, labels: Labels) -> Agreement:
+def agreement(crawl: Crawl, corrections: Corrections) -> Agreement:
+    """Score the links of a crawl to which the corrections give a role."""
     links = []
-    for part in crawl.scan("links", ["source", "href", "role", "rule", "confidence"]):
-        if truths := match_links(labels, part):
-            rows = part.take(list(truths)).to_pylist()
+    for part in crawl.scan("links", [*STORED_COLUMNS, "href", "rule", "confidence"]):
+        if truths := corrections.roles(part):
+            rows = part.select(["role", "rule", "confidence"]).take(list(truths)).to_pylist()
             links += [
                 row | {"truth": role} for row, role in zip(rows, truths.values(), strict=True)
             ]
     if not links:
+        source = next(iter(corrections.labels), None)
         raise InputError(
             f"None of the labelled links is in {crawl.location}. Their sources, such as "
-            f"{next(iter(labels))}, must be pages of this crawl."
+            f"{source}, must be pages of this crawl."
+            if source
+            else f"None of the rules applies to a link of {crawl.location}."
         )
     bands = [f"{low:.2f}-{high:.2f}" for low, high in pairwise(_BANDS)]
     outcomes = [(link["role"] == link["truth"], link["confidence"]) for link in links]
@@ -57,7 +66,7 @@ def agreement(crawl: Crawl, labels: Labels) -> Agreement:
         ),
         dict(sorted(by_rule.items(), key=lambda rule: -rule[1].links)),
         dict(sorted(by_band.items())),
-        count_labels(labels) - len(links),
+        corrections.unmatched,
     )
 
 

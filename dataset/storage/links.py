@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
+from dataset.labelling.cues.registry import encoded
 from dataset.pages.links import Link
 from dataset.pages.visits import Visit
 
@@ -22,15 +23,21 @@ LINKS = pa.schema(
         ("region", pa.string()),
         ("rel", pa.string()),
         ("nofollow", pa.bool_()),
+        ("slot", pa.string()),
+        ("command", pa.bool_()),
+        # With these two, the site pass needs no markup.
+        ("cues", pa.string()),
+        ("sentence", pa.uint32()),
     ]
 )
 
 
 def links_table(visits: Sequence[Visit]) -> pa.Table:
+    """The links of the visits that gave a page, in order."""
     pages = [visit.page for visit in visits if visit.page is not None]
     columns = {
-        name: list(chain.from_iterable(getattr(page, name) for page in pages))
-        for name in Link._fields
+        name: list(chain.from_iterable(getattr(page, name) or [None] * len(page) for page in pages))
+        for name in (*Link._fields, "cues", "sentence")
     }
     sizes = np.array([len(page) for page in pages], dtype=np.int32)
     unendorsed = {rel for rel in set(columns["rel"]) if "nofollow" in rel.split()}
@@ -42,5 +49,6 @@ def links_table(visits: Sequence[Visit]) -> pa.Table:
         "position": np.arange(sizes.sum(), dtype=np.int32)
         - np.repeat(sizes.cumsum(dtype=np.int32) - sizes, sizes),
         "nofollow": nofollow,
+        "cues": list(map(encoded.__getitem__, columns["cues"])),
     }
     return pa.table(columns | derived, schema=LINKS)

@@ -29,8 +29,12 @@ _TITLE = cue("text:title")
 _LONG = cue("text:long")
 _BY_LENGTH = [0, _ONE_WORD, _FEW_WORDS, _FEW_WORDS] + [cue("text:phrase")] * 3
 
+_KIND_OF = {"invitation": "action", "command": "verb"}  # these groups count as the other too
 _IS, _STARTS, _HAS = (
-    {group: cue(f"text:{place}-{group}") for group in _WORDS["phrases"]}
+    {
+        group: cue(f"text:{place}-{group}", f"text:{place}-{_KIND_OF.get(group, group)}")
+        for group in _WORDS["phrases"]
+    }
     for place in ("is", "starts", "has")
 )
 _TITLE_WITH_ACTION = cue("text:title-starts-action")
@@ -45,6 +49,7 @@ _MID_SENTENCE = cue("before:words")
 _AFTER_COLON = cue("before:colon")
 _AFTER_SEPARATOR = cue("before:separator")
 _AFTER_STOP = cue("before:full-stop")
+_AFTER_ELLIPSIS = cue("before:ellipsis")
 _BEFORE_WORDS = cue("after:words")
 _BEFORE_STOP = cue("after:full-stop")
 _BEFORE_SEPARATOR = cue("after:separator")
@@ -66,10 +71,12 @@ _FIRST_WORDS = frozenset(_BY_FIRST_WORD)
 
 
 def long_text_cues(text: str) -> Cues:
-    return _URL if text.startswith(("http", "www.")) else _LONG
+    """Cues in a text longer than ``LONGEST_TITLE``."""
+    return _URL if text.startswith(("http://", "https://", "www.")) else _LONG
 
 
 def text_cues(text: str) -> Cues:
+    """Cues in the shape, length and words of a link's text."""
     if not text:
         return NO_TEXT
     lowered = text.lower()
@@ -146,6 +153,8 @@ def before_cues(text: str) -> Cues:
     if not text:
         return 0
     last = text[-1]
+    if text.endswith(("…", "...", "…]", "...]", "…)", "...)")):
+        return _AFTER_STOP | _AFTER_ELLIPSIS
     if last in ".!?。":
         return _AFTER_STOP
     cues = _AFTER_COLON if last in ":：" else _MID_SENTENCE if last.isalnum() else _AFTER_SEPARATOR
@@ -167,6 +176,7 @@ def after_cues(text: str) -> Cues:
 
 
 def heading_cues(text: str) -> Cues:
+    """Cues in the heading over a link's block."""
     words = _WORD.findall(text.lower())
     for phrase in (words, words[:2], words[:1], words[-1:]):
         if group := _LEAD_GROUP.get(" ".join(phrase)):

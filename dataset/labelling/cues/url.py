@@ -2,6 +2,7 @@
 
 import re
 from string import ascii_letters, digits
+from urllib.parse import unquote_to_bytes
 
 from dataset.labelling.cues.registry import Cues, Memo, cue, vocabulary
 
@@ -51,15 +52,21 @@ _CONTACT_SCHEMES = frozenset(
 )
 _DOCUMENT_SCHEMES = frozenset(["ftp", "ftps", "file", "gopher", "news", "doi", "urn"])
 _KEPT = (ascii_letters + digits).encode()
-_TO_WORDS = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()
+_TO_WORDS = bytes(byte if byte in _KEPT or byte > 127 else 32 for byte in range(256)).lower()
 _TO_LETTERS = _TO_WORDS.translate(bytes.maketrans(digits.encode(), b" " * 10))
 _CHANGING = sum({_IN_QUERY[word] for word in (b"edit", b"login", b"add", b"print")})
 _OPERATION_PARAMETER = re.compile(
     r"(?:^|[&;])(?:(?:ve)?action|act|do|mode|op|cmd|task)=(?!view|show|display|history|search|list)"
 )
-_EXPORT_PARAMETER = re.compile(r"format=(?:csv|tsv|tab|txt|sql|xlsx?|pdf|zip|diff|ics)(?:$|&)")
+_EXPORT_PARAMETER = re.compile(
+    r"(?<![a-z])format=(?:csv|tsv|tab|txt|sql|xlsx?|pdf|zip|diff|ics)(?:$|&)"
+)
 _WIKI_NAMESPACE = re.compile(r"(?:^|/)[A-Z%][\w%]+:[^_/]")
-_LONGEST_FOLDER = 200
+_FEED = re.compile(
+    r"(?<![a-z])rss(?![a-z])|(?<=[a-z])R(?:ss|SS)(?![a-z])|(?<![A-Za-z])RSS(?![A-Z])"
+)
+_ADDRESS_IN_QUERY = re.compile(r"https?(?::|%(?:25)?3[Aa])|=%2[Ff]")
+_LONGEST_FOLDER = _LONGEST_ESCAPED = 200
 _LONGEST_NAME = 24  # characters; a longer last segment is a title's slug
 
 
@@ -79,7 +86,7 @@ def address_cues(address: str) -> Cues:
     cues = 0
     if "//" in path[:8]:
         host, _, path = path.partition("//")[2].partition("/")
-        cues = _host_cues[host]
+        cues = _host_cues[host[:_LONGEST_FOLDER]]
     elif not (path or query):
         return EMPTY
     elif path[:1] != "/" and not query:
@@ -99,7 +106,7 @@ def address_cues(address: str) -> Cues:
             cues |= _OPERATION
         if "format=" in query and _EXPORT_PARAMETER.search(query):
             cues |= _EXPORT
-        if "http" in query or "=%2" in query:
+        if _ADDRESS_IN_QUERY.search(query):
             cues |= _SHARES_URL if cues & _SHARING else _CARRIES_URL
     return cues
 
@@ -116,7 +123,7 @@ def _name_cues(name: str) -> Cues:
     cues = _segment_cues(name, _IN_PATH) | _file_cues(name)
     if "-" in name or "_" in name:  # user-login and newsletter_signup say what their words do
         cues |= _segment_cues(name, _IN_NAME, joiners=b"")
-    return cues | _IN_PATH[b"rss"] if "rss" in name else cues
+    return cues | _IN_PATH[b"rss"] if _FEED.search(name) else cues
 
 
 def _file_cues(name: str) -> Cues:
@@ -128,9 +135,14 @@ def _file_cues(name: str) -> Cues:
 
 def _segment_cues(text: str, meanings: dict[bytes, Cues], joiners: bytes = b"-_") -> Cues:
     cues = 0
-    for word in _SEGMENTS.intersection(text.encode().translate(_TO_WORDS, joiners).split()):
+    for word in _SEGMENTS.intersection(_unescaped(text).translate(_TO_WORDS, joiners).split()):
         cues |= meanings[word]
     return cues
+
+
+def _unescaped(text: str) -> bytes:
+    """An escaped letter is part of its word: edit%C3%B6r is not "edit"."""
+    return unquote_to_bytes(text[:_LONGEST_ESCAPED]) if "%" in text else text.encode()
 
 
 @Memo
@@ -152,7 +164,7 @@ def hash_cues(address: str, fragment: str) -> Cues:
 def _fragment_cues(fragment: str) -> Cues:
     if "." in fragment or "(" in fragment:  # #file.close names a method
         return _FRAGMENT | _MEMBER
-    words = fragment.encode().translate(_TO_LETTERS).decode().split() or [""]
+    words = _unescaped(fragment).translate(_TO_LETTERS).decode(errors="replace").split() or [""]
     return _FRAGMENT | _FRAGMENTS.get(words[0], 0) | _FRAGMENTS.get(words[-1], 0)
 
 

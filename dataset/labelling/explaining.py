@@ -1,0 +1,72 @@
+"""Why each link of one page has its role."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from dataset.common.errors import InputError
+from dataset.labelling.cues.registry import Cues, cue, names_of
+from dataset.labelling.descriptions import describe
+from dataset.labelling.labeller import Labeller
+from dataset.labelling.site.evidence import Evidence
+from dataset.labelling.site.sample import PageLinks
+from dataset.labelling.site.stored import site_evidence, stored_pages
+from dataset.pages.links import Link
+from dataset.storage.crawl import Crawl
+from dataset.urls import site_of
+
+_REGION = cue("site:own-text", "site:box-in-own-text", "site:outside-own-text")
+
+
+class Explanation(NamedTuple):
+    """A link with the reasons for its role."""
+
+    link: Link
+    evidence: Mapping[str, float]
+    """The votes of the rules that applied, for its role over the next best."""
+    site: list[str]
+    """What the site's other pages show, in sentences."""
+
+
+def explain_stored(
+    crawl: Crawl, url: str | None, labeller: Labeller
+) -> tuple[str, list[Explanation]]:
+    """Explain a page of a crawl, or its first. Rules give no votes where it lacks the cues."""
+    part, url = _find(crawl, url)
+    links = crawl.read_part("links", part)
+    links = links.filter(pc.equal(links["source"], url))
+    stored = [Link(**row) for row in links.select(Link._fields).to_pylist()]
+    stored = [link._replace(confidence=round(link.confidence, 3)) for link in stored]
+    for _, page in stored_pages(links):
+        evidence = site_evidence(crawl, labeller, [site_of(url)]).get(site_of(url), Evidence())
+        return url, [
+            Explanation(link, labeller.weights.evidence(cues), _site_says(evidence, page, at, cues))
+            for at, (link, cues) in enumerate(zip(stored, evidence.cues(page), strict=True))
+        ]
+    return url, [Explanation(link, {}, []) for link in stored]
+
+
+def _find(crawl: Crawl, url: str | None) -> tuple[str, str]:
+    for part in crawl.parts():
+        for read in crawl.read_part("pages", part, ["url", "links"]).drop_null()["url"].to_pylist():
+            if url in (None, read):
+                return part, read
+    raise InputError(f"{crawl.location} holds no page{f' at {url}' if url else ''}.")
+
+
+def _site_says(evidence: Evidence, page: PageLinks, at: int, cues: Cues) -> list[str]:
+    slot = page.slot[at]
+    if slot not in evidence.slot_pages:
+        return []
+    pages = evidence.slot_pages[slot]
+
+    def of_site(share: float) -> str:
+        return f"{share * pages / evidence.pages:.0%} of the site's {evidence.pages:,} pages"
+
+    facts = [f"Its slot is on {of_site(1)}."]
+    if share := evidence.repeated_links.get((slot, page.target[at], page.text[at])):
+        facts.append(f"This text and target are on {of_site(share)}.")
+    if share := evidence.repeated_sentences.get((slot, page.sentence[at])):
+        facts.append(f"The words round it are on {of_site(share)}.")
+    return facts + list(map(describe, names_of(cues & _REGION)))

@@ -1,0 +1,1 @@
+"""The site pass: what the pages of a site show only together."""
