@@ -81,7 +81,7 @@ def _lines(position: int, explanation: Explanation) -> list[str]:
     link, evidence, site = explanation
     votes = [f"{rule} {vote:+.1f}" for rule, vote in evidence.items()][:_VOTES_SHOWN]
     lines = [
-        f"{position:>4}  {link.role} {link.confidence:.0%}  {link.text[:60]!r}  {link.target[:100]}",
+        f"{position:>4}  {link.role} {link.confidence:.0%}  {link.text[:60]!r}  {link.target:.99}",
         describe(link.rule),
         site and f"site:  {' '.join(site)}",
         link.slot and f"slot:  {link.slot}",

@@ -56,17 +56,16 @@ def _find(crawl: Crawl, url: str | None) -> tuple[str, str]:
 
 
 def _site_says(evidence: Evidence, page: PageLinks, at: int, cues: Cues) -> list[str]:
-    slot = page.slot[at]
-    if slot not in evidence.slot_pages:
+    slot = evidence.slots.get(page.slot[at])
+    if slot is None:
         return []
-    pages = evidence.slot_pages[slot]
 
     def of_site(share: float) -> str:
-        return f"{share * pages / evidence.pages:.0%} of the site's {evidence.pages:,} pages"
+        return f"{share * slot.pages / evidence.pages:.0%} of"
 
-    facts = [f"Its slot is on {of_site(1)}."]
-    if share := evidence.repeated_links.get((slot, page.target[at], page.text[at])):
-        facts.append(f"This text and target are on {of_site(share)}.")
-    if share := evidence.repeated_sentences.get((slot, page.sentence[at])):
-        facts.append(f"The words round it are on {of_site(share)}.")
+    facts = [f"Its slot is on {of_site(1)} the site's {evidence.pages:,} pages."]
+    if share := slot.links.get((page.target[at], page.text[at])):
+        facts.append(f"This text, with this target, is on {of_site(share)} pages.")
+    if sentence := slot.sentences.get(page.sentence[at]):
+        facts.append(f"The words round it are on {of_site(sentence[0])} pages.")
     return facts + list(map(describe, names_of(cues & _REGION)))

@@ -13,8 +13,9 @@ from dataset.labelling.cues.place import region_of
 from dataset.labelling.cues.registry import Cues, Memo
 from dataset.labelling.extract import extract
 from dataset.labelling.overrides import USER_PREFIX, parse_fetch_patterns, parse_overrides, text_of
-from dataset.labelling.site.evidence import Evidence, weigh
+from dataset.labelling.site.evidence import Evidence
 from dataset.labelling.site.sample import PageLinks, SiteSample
+from dataset.labelling.site.weighing import weigh
 from dataset.labelling.weights import Verdict, Weights, parse_rules
 from dataset.pages.document import Document, parse
 from dataset.pages.links import Link, Page

@@ -16,8 +16,10 @@ TEMPLATE_PARTS = frozenset(
 _WORDS = vocabulary("markup")
 _NONE: Parts = frozenset()
 _PART_OF_WORD = {word: part for part, words in _WORDS["parts"].items() for word in words}
-_PART_OF_NAME = _PART_OF_WORD | {
-    name: part for part, names in _WORDS["alone"].items() for name in names
+_PARTS_OF_NAME = {word: frozenset([part]) for word, part in _PART_OF_WORD.items()} | {
+    name: frozenset(part for part, others in _WORDS["alone"].items() if name in others)
+    for names in _WORDS["alone"].values()
+    for name in names
 }
 _WHOSE, _WHAT = (frozenset(_WORDS["writing"][side]) for side in ("whose", "what"))
 _KNOWN = frozenset(_PART_OF_WORD) | _WHAT
@@ -56,8 +58,8 @@ def parts_of_name(name: str) -> Parts:
         words = name.replace("_", "-").split("-")
     else:
         words = " ".join(_NAME_WORD.findall(name)).lower().split()
-    if whole := _PART_OF_NAME.get("".join(words)):  # a member-signature is no forum signature
-        return frozenset([whole])
+    if whole := _PARTS_OF_NAME.get("".join(words)):  # a member-signature is no forum signature
+        return whole
     if _KNOWN.isdisjoint(words) or words[0] in _IGNORED:
         return _NONE
     parts = frozenset([_PART_OF_WORD[word] for word in words if word in _PART_OF_WORD])

@@ -59,7 +59,7 @@ _BLOCKS = {
 }
 _CONTAINERS = frozenset(["div", "section", "article", "main", "td", "dd"])
 _LISTS = frozenset(["ul", "ol"])
-_FOLLOWS_SIBLING = frozenset(["p", "table", "dl", "blockquote"])
+_FOLLOWS_SIBLING = prose.HEADING_TAGS | {"p", "table", "dl", "blockquote", "figure"}
 
 _wrapper, _nearest, _within = map(cues_of_parts, ("wrapper", "nearest", "within"))
 _ANY_WRAPPER, _ANY_NEAREST = any_part("wrapper"), any_part("nearest")

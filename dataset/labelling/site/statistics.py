@@ -8,16 +8,29 @@ from dataset.labelling.cues.registry import Cues, cue
 from dataset.labelling.site.sample import Row, SlotSample
 
 MOST = 0.8
-"""The share of a slot's links at which a trait counts as the slot's."""
+"""The share of a slot's links or pages at which a trait counts as the slot's."""
 FEWEST = 3
 """Pages, targets or sentences that it takes to show a pattern."""
 
+RolesOf = Callable[[Sequence[Cues]], list[str]]
+"""Gives links the roles that their own pages suggest."""
+
 _SENTENCE = cue("prose:paragraph", "prose:sentence")
 _RUNS_ON = cue("before:words", "after:words")
-_NOT_CITING = cue(
-    "url:same-page", "url:script", "url:contact", "text:none", "text:number", "text:date"
-) | cue("text:symbol", "path:tag", "path:person", "rel:template", "block:heading", "class:api")
-_PARAGRAPH_PHRASE = cue("prose:phrase", "block:paragraph", "before:words")
+_SHORT_SENTENCE = cue("prose:phrase", "block:paragraph", "before:words")
+_NOT_CITING = (
+    cue("url:same-page", "url:script", "url:contact", "path:tag", "path:person", "rel:template")
+    | cue("text:none", "text:number", "text:date", "text:symbol")
+    | cue("block:heading", "class:api", "landmark:form", "landmark:nav")
+)
+
+
+def in_running_text(link: Cues) -> bool:
+    """Whether a link is worded into a sentence, whatever the markup round it is called."""
+    if link & _NOT_CITING:
+        return False
+    is_long = bool(link & _SENTENCE and link & _RUNS_ON)
+    return is_long or link & _SHORT_SENTENCE == _SHORT_SENTENCE
 
 
 class SlotStatistics:
@@ -27,19 +40,22 @@ class SlotStatistics:
         by_page = sample.rows_by_page()
         self.pages = sample.pages
         self.sampled = len(by_page)
-        self.links_per_page = sum(map(len, by_page)) / self.sampled
+        self.links = sum(map(len, by_page))
         self.rows: list[Row] = list(dict.fromkeys(chain.from_iterable(by_page)))
         """Each distinct link once, so that a repeated one is no stronger a witness."""
-        self.link_pages = Counter(
-            chain.from_iterable({row[2:] for row in rows} for rows in by_page)
-        )
+        self.link_pages = Counter(chain.from_iterable({r[2:] for r in rows} for rows in by_page))
         """On how many sampled pages each pair of target and text is."""
-        self.sentence_pages = Counter(
-            chain.from_iterable({row[1] for row in rows} for rows in by_page)
-        )
+        self.sentence_pages = Counter(chain.from_iterable({r[1] for r in rows} for rows in by_page))
+        """On how many sampled pages each sentence is."""
         del self.sentence_pages[0]
         self.targets = {target for target, _ in self.link_pages}
         self.texts = {text for _, text in self.link_pages}
+        self.in_text = [row for row in self.rows if row[1] and in_running_text(row[0])]
+
+    def is_repeated(self, sampled_pages: int, least: float, region_pages: int) -> bool:
+        """Whether what so many sampled pages have is on the share ``least`` of a region's pages."""
+        estimate = sampled_pages * self.pages / self.sampled
+        return sampled_pages >= FEWEST and estimate >= least * region_pages
 
     def share(self, cues: Cues) -> float:
         """The share of the distinct links that have any of these cues."""
@@ -53,26 +69,9 @@ class SlotStatistics:
         word, links = starts.most_common(1)[0]
         return bool(word) and links >= MOST * len(self.link_pages)
 
-    def written_links(self) -> list[Row]:
-        """The links that stand in running text which few of the slot's pages share."""
-        rare = max(1, self.sampled // 2)
-        return [
-            row
-            for row in self.rows
-            if _in_running_text(row[0]) and self.sentence_pages[row[1]] <= rare
-        ]
-
-    def commonest_role(self, roles_of: Callable[[Sequence[Cues]], list[str]]) -> str | None:
+    def commonest_role(self, roles_of: RolesOf) -> str | None:
         """The role that the pages alone give to most of the links, if there are enough."""
         if len(self.link_pages) < FEWEST:
             return None
         role, links = Counter(roles_of([row[0] for row in self.rows])).most_common(1)[0]
         return role if links >= MOST * len(self.rows) else None
-
-
-def _in_running_text(link: Cues) -> bool:
-    if link & _NOT_CITING:
-        return False
-    return (
-        bool(link & _SENTENCE and link & _RUNS_ON) or link & _PARAGRAPH_PHRASE == _PARAGRAPH_PHRASE
-    )
