@@ -65,7 +65,9 @@ def _site_says(evidence: Evidence, page: PageLinks, at: int, cues: Cues) -> list
 
     facts = [f"Its slot is on {of_site(1)} the site's {evidence.pages:,} pages."]
     if share := slot.links.get((page.target[at], page.text[at])):
-        facts.append(f"This text, with this target, is on {of_site(share)} pages.")
+        facts.append(f"This text is on {of_site(share)} pages, with this target.")
+    elif share := slot.texts.get(page.text[at]):
+        facts.append(f"This text is on {of_site(share)} pages.")
     if sentence := slot.sentences.get(page.sentence[at]):
         facts.append(f"The words round it are on {of_site(sentence[0])} pages.")
     return facts + list(map(describe, names_of(cues & _REGION)))

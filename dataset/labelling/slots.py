@@ -22,8 +22,7 @@ _TEXT_TAGS = frozenset(
     "p ul ol dl dt table thead tbody tfoot tr th h1 h2 h3 h4 h5 h6 blockquote pre figure "  # noqa: SIM905
     "figcaption span font b strong i em u mark q ins del s code tt kbd sup sub small cite".split()
 )
-# The ids of these are made from a page's own headings and terms.
-_WITHOUT_ID = frozenset(["section", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "span", "p", "li"])
+_WITHOUT_ID = frozenset(["span", "p", "li"])  # their ids name one footnote or item
 
 
 class Slot(NamedTuple):

@@ -58,6 +58,8 @@ _BLOCKS = {
     **dict.fromkeys(prose.HEADING_TAGS, cue("block:heading")),
 }
 _CONTAINERS = frozenset(["div", "section", "article", "main", "td", "dd"])
+# The ids of these are made from their own titles: #share-your-results is no sharing control.
+_TITLED = prose.HEADING_TAGS | {"section", "dt"}
 _LISTS = frozenset(["ul", "ol"])
 _FOLLOWS_SIBLING = prose.HEADING_TAGS | {"p", "table", "dl", "blockquote", "figure"}
 
@@ -135,7 +137,8 @@ def _effect(
     """The cues that an element keeps of its parent's and those it adds, and its step in a slot."""
     tag, classes, identifier, role = element
     classes = (classes or "")[:LONGEST_NAMES]
-    identifier = "" if tag == "section" else (identifier or "")[:LONGEST_NAMES]
+    is_titled = tag in _TITLED or "section" in classes.split()
+    identifier = "" if is_titled else (identifier or "")[:LONGEST_NAMES]
     named = bool(classes or identifier)
     keep, add = _kept_and_added[tag, parts_named(f"{classes} {identifier}"), named, role]
     step = slots.step(tag[:LONGEST_NAMES], classes, identifier)

@@ -12,7 +12,8 @@ _LISTING_LINKS = 8
 _OWN_TEXT = cue("site:own-text", "site:box-in-own-text")
 _SENTENCE_SLOT, _WRITTEN_PAGE = cue("site:sentence-slot"), cue("site:written-page")
 _LISTING = cue("site:listing")
-_NOT_LISTED = cue("url:other-site", "prose:paragraph", "prose:sentence")
+_NOT_LISTED = cue("url:other-site", "prose:paragraph", "prose:sentence", "wrapper:writing")
+_REPEATED_TEXT = cue("site:repeated-text")
 _REPEATED_LINK, _MENU_TARGET = cue("site:repeated-link"), cue("site:menu-target")
 
 
@@ -22,8 +23,12 @@ class SlotEvidence:
 
     pages: int = 0
     cues: Cues = 0
+    overruled: Cues = 0
+    """Names that say "template" of what the site's pages show to be their own text."""
     links: dict[tuple[str, str], float] = field(default_factory=dict)
     """The shares of the repeated links, by target and text."""
+    texts: dict[str, float] = field(default_factory=dict)
+    """The shares of the repeated texts, wherever they lead."""
     sentences: dict[int, tuple[float, Cues]] = field(default_factory=dict)
     """The shares and cues of the repeated sentences."""
 
@@ -44,12 +49,13 @@ class Evidence:
         of_slots = _slot_cues(page, slots)
         links = []
         for name, cues, sentence, target, text in zip(*page[1:], strict=True):
-            cues |= of_slots[name]
+            slot = slots[name]
+            cues = (cues & ~slot.overruled if slot.overruled else cues) | of_slots[name]
             if target in self.menu_targets:
-                cues |= _MENU_TARGET | (
-                    _REPEATED_LINK if (target, text) in slots[name].links else 0
-                )
-            if sentence and (repeated := slots[name].sentences.get(sentence)):
+                cues |= _MENU_TARGET | (_REPEATED_LINK if (target, text) in slot.links else 0)
+            if text in slot.texts:
+                cues |= _REPEATED_TEXT
+            if sentence and (repeated := slot.sentences.get(sentence)):
                 cues |= repeated[1]
             links.append(cues)
         return links

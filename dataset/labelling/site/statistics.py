@@ -21,7 +21,7 @@ _SHORT_SENTENCE = cue("prose:phrase", "block:paragraph", "before:words")
 _NOT_CITING = (
     cue("url:same-page", "url:script", "url:contact", "path:tag", "path:person", "rel:template")
     | cue("text:none", "text:number", "text:date", "text:symbol")
-    | cue("block:heading", "class:api", "landmark:form", "landmark:nav")
+    | cue("block:heading", "class:api", "landmark:nav")
 )
 
 
@@ -49,7 +49,7 @@ class SlotStatistics:
         """On how many sampled pages each sentence is."""
         del self.sentence_pages[0]
         self.targets = {target for target, _ in self.link_pages}
-        self.texts = {text for _, text in self.link_pages}
+        self.text_pages = Counter(chain.from_iterable({r[3] for r in rows} for rows in by_page))
         self.in_text = [row for row in self.rows if row[1] and in_running_text(row[0])]
 
     def is_repeated(self, sampled_pages: int, least: float, region_pages: int) -> bool:
