@@ -1,6 +1,5 @@
 """``linkroles export``"""
 
-from functools import partial
 from pathlib import Path
 
 import click
@@ -9,13 +8,13 @@ from dataset.commands import options
 from dataset.common import console
 from dataset.common.errors import InputError
 from dataset.common.outputs import Origin, output_file, output_folder
-from dataset.graphs import export
+from dataset.graphs import export, triples, xml_formats
 from dataset.graphs.indexed import load_graph
 from dataset.tables.edges import EdgeFile
 from dataset.tables.writing import check_table_name
 
 _TABLES = ("csv", "tsv", "parquet")
-_XML = ("graphml", "gexf")
+_XML = {"graphml": xml_formats.write_graphml, "gexf": xml_formats.write_gexf}
 _TRIPLES = ("pykeen", "openke", "kb2e")
 
 
@@ -46,22 +45,23 @@ def command(
     file = EdgeFile(edges, columns, separator)
     ending = Path(out.name.lower().removesuffix(".gz")).suffix[1:]
     form = chosen or ending
-    origin = Origin("export", [edges], {"edges": file.identity(), "format": form, "seed": seed})
+    origin = Origin("export", [edges], {**file.settings(), "format": form, "seed": seed})
+    notes = []
     if form in _TRIPLES:
-        graph = load_graph(file)
         with output_folder(out, origin, force=force) as draft:
-            counts = export.write_triples(graph, draft, form, seed)
+            counts, notes = triples.write_triples(load_graph(file), draft, form, seed)
     elif form in _XML or (form in _TABLES and form == ending):
         if form in _TABLES:
             check_table_name(out)
-        write = partial(export.write_xml, form=form) if form in _XML else export.write_table
         with output_file(out, origin, force=force) as draft:
-            counts = {"edges": write(file, draft)}
+            counts = {"edges": _XML.get(form, export.write_table)(file, draft)}
     else:
         raise InputError(
             f"--out must end in .{chosen or ', .'.join((*_TABLES, *_XML))}, or be a folder "
             f"for --format {', '.join(_TRIPLES)}."
         )
+    for note in notes:
+        console.note(note)
     if as_json:
         console.print_json(counts)
     else:

@@ -5,18 +5,21 @@ after each the pieces are joined by shortest paths made of roles that still have
 """
 
 from collections.abc import Sequence
+from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import breadth_first_order
 
-from dataset.graphs.topology import Edges, Numbers, Topology, adjacency, weak_components
+from dataset.graphs.indexed import Numbers
+from dataset.graphs.topology import EdgeRows, Topology, adjacency, weak_components
 
 _CONNECTORS = 1 << 22  # the most edges searched for paths
 _GROWTH_ROUNDS = 12
 
 
-def balanced(graph: Topology, quotas: Sequence[int], rng: np.random.Generator) -> Edges:
+def balanced(graph: Topology, quotas: Sequence[int], rng: np.random.Generator) -> EdgeRows:
+    """Choose ``quotas[role]`` edges of each role, in as few pieces as they allow."""
     selection = _Selection(graph, quotas, rng)
     available = [np.count_nonzero(graph.role == role) for role in range(len(quotas))]
     for role in sorted(range(len(quotas)), key=lambda role: available[role] / max(quotas[role], 1)):
@@ -25,13 +28,46 @@ def balanced(graph: Topology, quotas: Sequence[int], rng: np.random.Generator) -
     return np.flatnonzero(selection.chosen)
 
 
+class _PathTree:
+    """Shortest paths from every piece to the root, taken as long as their roles have room."""
+
+    def __init__(self, root: int, parent: list[int], role: list[int], room: list[int]) -> None:
+        self._parent, self._role, self._room = parent, role, room
+        self._joined = {root}
+        # The room that joining a piece would have left, when that was last worked out. It can
+        # only shrink, so a long path that is known not to fit is not walked again.
+        self._room_after: dict[int, list[int]] = {}
+
+    def join(self, piece: int) -> list[int]:
+        """The pieces from this one up to one that is joined; none if that path does not fit."""
+        path, cost, room = [], [0] * len(self._room), self._room
+        while piece not in self._joined:
+            if (known := self._room_after.get(piece)) and min(map(sub, known, cost)) < 0:
+                room = known
+                break
+            path.append(piece)
+            cost[self._role[piece]] += 1
+            piece = self._parent[piece]
+        if min(left := list(map(sub, room, cost))) >= 0:
+            self._joined.update(path)
+            self._room = left
+            return path
+        for piece in reversed(path):
+            room = self._room_after[piece] = room.copy()
+            room[self._role[piece]] -= 1
+        return []
+
+
 class _Selection:
+    """The edges chosen so far, and how many more of each role there is room for."""
+
     def __init__(self, graph: Topology, quotas: Sequence[int], rng: np.random.Generator) -> None:
         self.graph, self.rng = graph, rng
         self.room = np.array(quotas)
         self.chosen = np.zeros(len(graph.role), dtype=bool)
 
     def fill(self, role: int) -> None:
+        """Use up a role's room, first with edges that touch the largest piece."""
         graph = self.graph
         for _ in range(_GROWTH_ROUNDS):
             if not self.room[role]:
@@ -45,8 +81,8 @@ class _Selection:
             self._take(self._draw(touching, self.room[role]))
         # Whole pages keep the rest in as few pieces as can be.
         free = np.flatnonzero((graph.role == role) & ~self.chosen)
-        turn = self.rng.permutation(graph.held).astype(np.int32)[graph.source[free]]
-        self._take(free[np.argsort(turn, kind="stable")[: self.room[role]]])
+        page_order = self.rng.permutation(graph.fetched).astype(np.int32)[graph.source[free]]
+        self._take(free[np.argsort(page_order, kind="stable")[: self.room[role]]])
 
     def join(self) -> None:
         """Connect the pieces to the largest, biggest first, as far as the quotas allow."""
@@ -64,19 +100,11 @@ class _Selection:
         for near, far in (ends, ends[::-1]):
             via[near[parent[near] == far]] = edges[parent[near] == far]
 
-        joined, room, paths = {root}, self.room.tolist(), []
         pieces = np.flatnonzero((sizes > 0) & (parent >= 0))
-        for piece in pieces[np.argsort(-sizes[pieces], kind="stable")].tolist():
-            path, left = [], room.copy()
-            while piece not in joined:
-                path.append(piece)
-                left[graph.role[via[piece]]] -= 1
-                piece = int(parent[piece])
-            if min(left) >= 0:
-                joined.update(path)
-                paths += path
-                room = left
-        self._take(via[paths].astype(np.intp))
+        biggest_first = pieces[np.argsort(-sizes[pieces], kind="stable")].tolist()
+        tree = _PathTree(root, parent.tolist(), graph.role[via].tolist(), self.room.tolist())
+        on_paths = [step for piece in biggest_first for step in tree.join(piece)]
+        self._take(via[on_paths].astype(np.intp))
 
     def _components(self) -> tuple[Numbers, NDArray[np.intp]]:
         """Each node's component among the chosen edges, and each component's count of them."""
@@ -84,12 +112,12 @@ class _Selection:
         component = weak_components(source, self.graph.target[self.chosen], self.graph.nodes)
         return component, np.bincount(component[source], minlength=component.max() + 1)
 
-    def _draw(self, among: NDArray[np.bool_], count: int) -> Edges:
+    def _draw(self, among: NDArray[np.bool_], count: int) -> EdgeRows:
         edges = np.flatnonzero(among)
         if len(edges) > count:
             self.rng.shuffle(edges)
         return edges[:count].copy()
 
-    def _take(self, edges: Edges) -> None:
+    def _take(self, edges: EdgeRows) -> None:
         self.chosen[edges] = True
         self.room -= np.bincount(self.graph.role[edges], minlength=len(self.room))

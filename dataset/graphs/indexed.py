@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dataset.common.errors import InputError
+from dataset.graphs.numbering import Numbering
 from dataset.roles import ROLES
 from dataset.tables.edges import ENDS, EdgeFile
 
@@ -22,7 +23,7 @@ Numbers = NDArray[np.int32]
 
 @dataclass(frozen=True)
 class Graph:
-    """A row per input row, in order."""
+    """An edge list as arrays of page numbers, with a row per input row, in order."""
 
     names: pa.LargeStringArray
     source: Numbers
@@ -30,14 +31,17 @@ class Graph:
     role: NDArray[np.int16]
     """An index into ``roles``, or ``UNLABELLED``."""
     roles: tuple[str, ...]
+    text: pa.DictionaryArray | None = None
+    """Each edge's anchor text, null where unknown, if it was asked for and the file has any."""
 
     def __len__(self) -> int:
         return len(self.source)
 
     def rows(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> Self:
-        return replace(
-            self, source=self.source[rows], target=self.target[rows], role=self.role[rows]
-        )
+        """Some of the edges, among the same pages."""
+        source, target, role = self.source[rows], self.target[rows], self.role[rows]
+        text = None if self.text is None else self.text.take(np.arange(len(self))[rows])
+        return replace(self, source=source, target=target, role=role, text=text)
 
     def distinct_rows(self) -> NDArray[np.intp]:
         """The first row of each distinct source, target and role."""
@@ -52,49 +56,74 @@ class Graph:
 
 
 class Names:
-    """Numbers names in order of first sight."""
+    """The numbered pages of an edge list, with their names."""
 
     def __init__(self, known: pa.Array | None = None) -> None:
-        self.names = pa.array([], pa.large_string()) if known is None else known
+        self._numbering = Numbering()
+        self.names = pa.array([], pa.large_string())
+        if known is not None:
+            self.add(known)
+
+    def add(self, names: pa.Array | pa.ChunkedArray) -> Numbers:
+        """The number of each name. New ones are numbered in order of first sight."""
+        numbers, new = self._numbering.add(names.cast(pa.large_string()))
+        if len(new):
+            self.names = pa.concat_arrays([self.names, new])
+        return numbers
 
     def number(self, batches: list[pa.RecordBatch]) -> tuple[Numbers, Numbers]:
-        """The numbers of these edges' sources and targets. Costs a pass over the known names."""
+        """The numbers of these edges' sources and targets."""
         ends = [batch[end].cast(pa.large_string()) for batch in batches for end in ENDS]
-        known = len(self.names)
-        encoded = pc.dictionary_encode(pa.chunked_array([self.names, *ends]))
-        self.names = encoded.chunk(0).dictionary
-        numbers = [chunk.indices.to_numpy() for chunk in encoded.chunks if len(chunk)][
-            bool(known) :
-        ]
-        return np.concatenate(numbers[::2]), np.concatenate(numbers[1::2])
+        pieces = np.split(self.add(pa.chunked_array(ends)), np.cumsum([*map(len, ends)])[:-1])
+        return np.concatenate(pieces[::2]), np.concatenate(pieces[1::2])
 
 
 def chunks(batches: Iterable[pa.RecordBatch]) -> Iterable[list[pa.RecordBatch]]:
-    """Group batches, so that numbering them is worth its pass over the known names."""
+    """Group batches, since numbering is quicker the more names it gets at once."""
     chunk: list[pa.RecordBatch] = []
+    size = 0
     for batch in batches:
         chunk.append(batch)
-        if sum(map(len, chunk)) >= _CHUNK_EDGES:
+        if (size := size + len(batch)) >= _CHUNK_EDGES:
             yield chunk
-            chunk = []
+            chunk, size = [], 0
     if chunk:
         yield chunk
 
 
-def load_graph(file: EdgeFile) -> Graph:
-    names, seen = Names(), dict[str, int]()
-    ends, codes = [], []
-    for chunk in chunks(file.scan()):
+def load_graph(file: EdgeFile, with_text: bool = False) -> Graph:
+    """Read a whole edge list."""
+    graph, columns = load_with_columns(file, ("text",) if with_text else ())
+    return replace(graph, text=columns.get("text"))
+
+
+def load_with_columns(file: EdgeFile, wanted: tuple[str, ...]) -> tuple[Graph, dict[str, pa.Array]]:
+    """Read an edge list, and those of the wanted columns that it has: text as dictionaries."""
+    names, ends = Names(), []
+    pieces: dict[str, list[pa.Array]] = {}
+    for chunk in chunks(file.scan((*ENDS, "role", *wanted))):
         ends.append(names.number(chunk))
-        roles = pc.dictionary_encode(pa.concat_arrays([batch["role"] for batch in chunk]))
-        own = [seen.setdefault(role, len(seen)) for role in roles.dictionary.to_pylist()]
-        if len(seen) > MAX_ROLES:
-            raise InputError(
-                f"{file.path} has over {MAX_ROLES:,} different roles. If that column holds "
-                "something else, say which is which with --columns."
-            )
-        codes.append(np.array([*own, UNLABELLED], np.int16)[roles.indices.fill_null(-1).to_numpy()])
-    ordered = [role for role in ROLES if role in seen] + sorted(seen.keys() - {*ROLES})
-    recode = np.array([*map(ordered.index, seen), UNLABELLED], np.int16)
+        rest = pa.Table.from_batches(chunk).drop_columns(list(ENDS))
+        for name, column in zip(rest.column_names, rest.columns, strict=True):
+            compact = pc.dictionary_encode(column) if column.type == pa.string() else column
+            pieces.setdefault(name, []).append(compact.combine_chunks())
+        if len(pieces["role"][-1].dictionary) > MAX_ROLES:
+            break  # and is refused below
+    columns = {name: pa.chunked_array(arrays).combine_chunks() for name, arrays in pieces.items()}
+    role = columns.pop("role")
+    if len(role.dictionary) > MAX_ROLES:
+        raise InputError(
+            f"{file.path} has over {MAX_ROLES:,} different roles. If that column holds "
+            "something else, say which is which with --columns."
+        )
+    seen = set(role.dictionary.to_pylist())
+    roles = (*(name for name in ROLES if name in seen), *sorted(seen - {*ROLES}))
     source, target = map(np.concatenate, zip(*ends, strict=True))
-    return Graph(names.names, source, target, recode[np.concatenate(codes)], tuple(ordered))
+    return Graph(names.names, source, target, role_codes(role, roles), roles), columns
+
+
+def role_codes(column: pa.Array, roles: tuple[str, ...]) -> NDArray[np.int16]:
+    """Each value's index in ``roles``, and ``UNLABELLED`` where it is null or not among them."""
+    encoded = pc.dictionary_encode(column)
+    codes = pc.index_in(encoded.dictionary, pa.array(roles, pa.string())).cast(pa.int16())
+    return np.array(codes.take(encoded.indices).fill_null(UNLABELLED))

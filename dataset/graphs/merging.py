@@ -1,161 +1,136 @@
-"""From a crawl's links to the full graph, a chunk of pages at a time."""
+"""From crawls' links to the full graph, a chunk of pages at a time."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from dataset.common.errors import InputError
-from dataset.graphs.aliases import Aliases
-from dataset.graphs.nodes import NODES, Numbering
-from dataset.graphs.sites import sites
-from dataset.graphs.topology import Numbers, Topology
+from dataset.graphs.corrections import Corrections
+from dataset.graphs.indexed import UNLABELLED, Numbers, role_codes
+from dataset.graphs.nodes import COPY, Nodes, Part
+from dataset.graphs.pairs import Codes, Flags, Links, Pairs, merge_pairs, passes_no_rank
+from dataset.graphs.topology import Topology
 from dataset.roles import ROLES
-from dataset.storage.crawl import Crawl
 from dataset.tables.edges import GRAPH
-from dataset.tables.labels import Labels, match_links
 from dataset.tables.writing import Write
 
 _CHUNK_LINKS = 1 << 20
-_COLUMNS = ["source", "target", "role", "text", "nofollow", "confidence"]
-_NAVIGATION, _SUGGESTION, _ACTION = range(3)
+_COLUMNS = ["source", "target", "role", "text", "nofollow", "rel", "confidence"]
 
 
 class Merger:
-    """All of a page's links lie in one part, so no step needs more than a chunk in memory."""
+    """Turns links into edges. A page's links lie in one part, so a chunk of parts is enough."""
 
-    def __init__(self, crawl: Crawl, corrections: Labels) -> None:
-        self.crawl, self.corrections = crawl, corrections
-        self.dropped: Counter[tuple[str, str]] = Counter()
-        self.corrected = 0
-        pages = crawl.read("pages", ["url", "status", "redirect", "links"])
-        self.aliases = Aliases(pages)
-        read = pages.filter(pages["links"].is_valid())
-        if not len(read):
-            raise InputError(f"{crawl.location} holds no page. Crawl or ingest some first.")
-        self._numbering = Numbering()
-        self._read_urls = read["url"].combine_chunks()
-        numbers, self.held = self._numbering.add(self.aliases.canonical(self._read_urls))
-        # A page that was fetched under two names gives its links once.
-        first = np.unique(numbers, return_index=True)[1]
-        self._number_of_read = np.full(len(numbers), -1, np.int32)
-        self._number_of_read[first] = numbers[first]
-        self._held_status = read["status"].take(first)
-        self._tried = pages.filter(pc.invert(pages["links"].is_valid())).combine_chunks()
-        self._sizes = read["links"].to_numpy()
+    def __init__(self, nodes: Nodes, corrections: Corrections) -> None:
+        self._nodes, self._corrections = nodes, corrections
+        self.dropped: dict[str, dict[str, int]] = {}
+        """The links that are no edge, by reason and role."""
 
-    def run(self, write_edges: Write, write_nodes: Write) -> Topology:
-        site = sites(self.held)
-        fetched = pa.repeat(True, len(self.held))
-        write_nodes(
-            pa.table(
-                [self.held, site.dictionary_decode(), fetched, self._held_status], schema=NODES
-            )
-        )
-        capacity = int(self._sizes.sum())  # memory that is never written is never taken
+    def run(self, write: Write) -> Topology:
+        """Write every edge, and return them as numbers."""
+        capacity = self._nodes.links  # memory that is never written is never taken
         source, target = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
         role = np.empty(capacity, np.int8)
         size = 0
-        for links, pages in self._chunks():
-            edges, numbers = self._merge(links, pages, write_nodes)
-            write_edges(edges)
-            span = slice(size, size := size + len(edges))
-            source[span], target[span], role[span] = numbers
-        nodes = len(self._numbering)
-        return Topology(source[:size], target[:size], role[:size], nodes, site.indices.to_numpy())
+        for table in self._chunks():
+            table, links = self._between_pages(table)
+            pairs = merge_pairs(links)
+            write(self._edges(table, links, pairs))
+            span = slice(size, size := size + len(pairs.link))
+            source[span], target[span] = links.source[pairs.link], links.target[pairs.link]
+            role[span] = pairs.role
+        site = self._nodes.site.indices.to_numpy()
+        return Topology(source[:size], target[:size], role[:size], len(self._nodes), site)
 
-    def _chunks(self) -> Iterator[tuple[pa.Table, Numbers]]:
-        """Yield links, and the number of each one's source."""
-        parts: list[pa.Table] = []
+    def _chunks(self) -> Iterator[pa.RecordBatch]:
+        tables: list[pa.Table] = []
         size = 0
-        names = self.crawl.parts()
-        for name in names:
-            links = self.crawl.read_part(
-                "links", name, _COLUMNS + ["href"] * bool(self.corrections)
+        for part in self._nodes.parts():
+            tables.append(self._read_links(part))
+            if (size := size + len(tables[-1])) >= _CHUNK_LINKS:
+                chunk, tables, size = pa.concat_tables(tables).combine_chunks(), [], 0
+                yield from chunk.to_batches()
+        if size:
+            yield from pa.concat_tables(tables).combine_chunks().to_batches()
+
+    def _read_links(self, part: Part) -> pa.Table:
+        """A part's links, corrected, with numbers for their sources and roles."""
+        columns = list(dict.fromkeys(_COLUMNS + self._corrections.columns))
+        links = self._corrections.apply(part.crawl.read_part("links", part.name, columns))
+        runs = pc.run_end_encode(links["source"].combine_chunks())
+        page = pc.index_in(runs.values, part.urls)
+        role = role_codes(links["role"].combine_chunks(), ROLES).astype(np.int8)
+        if page.null_count or links["target"].null_count or (role == UNLABELLED).any():
+            raise InputError(
+                f"{part.crawl.path('links', part.name)} has links without a page, a target or a "
+                "role. Restore it, or crawl anew."
             )
-            parts.append(self._corrected(links))
-            size += len(links)
-            if size >= _CHUNK_LINKS or (size and name == names[-1]):
-                links = pa.concat_tables(parts).combine_chunks()
-                runs = pc.run_end_encode(links["source"].chunk(0))
-                found = pc.index_in(runs.values, self._read_urls).to_numpy()
-                lengths = np.diff(runs.run_ends.to_numpy(), prepend=0)
-                yield links, np.repeat(self._number_of_read[found], lengths)
-                parts, size = [], 0
+        run_lengths = np.diff(runs.run_ends.to_numpy(), prepend=0)
+        return pa.table(
+            {
+                "source": np.repeat(part.numbers[page.to_numpy()], run_lengths),
+                "target": links["target"],
+                "role": role,
+                "text": links["text"],
+                "nofollow": passes_no_rank(links),
+                "confidence": links["confidence"],
+            }
+        )
 
-    def _corrected(self, links: pa.Table) -> pa.Table:
-        if roles := match_links(self.corrections, links):
-            self.corrected += len(roles)
-            rows = sorted(roles)
-            mask = np.zeros(len(links), dtype=bool)
-            mask[rows] = True
-            for name, values in (
-                ("role", [roles[row] for row in rows]),
-                ("confidence", [1] * len(rows)),
-            ):
-                column = links[name].combine_chunks()
-                column = pc.replace_with_mask(column, pa.array(mask), pa.array(values, column.type))
-                links = links.set_column(links.column_names.index(name), name, column)
-        return links
+    def _between_pages(self, table: pa.RecordBatch) -> tuple[pa.RecordBatch, Links]:
+        """Keep the links from one page to another, and name their targets as pages."""
+        source, role = table["source"].to_numpy(), table["role"].to_numpy()
+        urls = pc.dictionary_encode(table["target"])
+        url = urls.indices.to_numpy()
+        is_web = _flags(pc.match_substring_regex(urls.dictionary, "^https?:"))[url]
 
-    def _merge(
-        self, links: pa.Table, source: Numbers, write_nodes: Write
-    ) -> tuple[pa.Table, tuple[Numbers, Numbers, NDArray[np.int8]]]:
-        role = pc.index_in(links["role"], pa.array(ROLES)).to_numpy().astype(np.int8)
-        web = pc.or_(*(pc.starts_with(links["target"], scheme) for scheme in ("http:", "https:")))
-        self._drop("page fetched twice", role[source < 0])
-        self._drop("not http or https", role[(source >= 0) & ~web.to_numpy()])
-        rows = np.flatnonzero((source >= 0) & web.to_numpy())
+        keep = np.ones(len(table), dtype=bool)
+        keep = self._drop(keep, source == COPY, "page fetched twice", role)
+        keep = self._drop(keep, ~is_web, "not http or https", role)
+        target, names = self._number_targets(urls, keep)
+        keep = self._drop(keep, target == source, "same page", role)
 
-        written = pc.dictionary_encode(links["target"].chunk(0).take(rows))
-        names = self.aliases.canonical(written.dictionary)
-        numbers, new = self._numbering.add(names)
-        self._write_unfetched(new, write_nodes)
-        name = written.indices.to_numpy()
-        away = numbers[name] != source[rows]
-        self._drop("same page", role[rows[~away]])
-        rows, name = rows[away], name[away]
+        has_text = _flags(pc.not_equal(table["text"], "").fill_null(False))
+        links = Links(source, target, role, _flags(table["nofollow"]), has_text)
+        table = table.set_column(table.schema.get_field_index("target"), "target", names)
+        rows = np.flatnonzero(keep)
+        return table.take(rows), links.take(rows)
 
-        order = np.argsort(source[rows].astype(np.int64) << 32 | numbers[name], kind="stable")
-        rows, name = rows[order], name[order]
-        source, target, role = source[rows], numbers[name], role[rows]
-        starts = np.flatnonzero(np.diff(source, prepend=-1) | np.diff(target, prepend=-1))
-        count = np.diff(starts, append=len(rows))
-        chosen = _role_of_pair(role, starts)
-        # The link that speaks for a pair is its first in the pair's role, with text if any has.
-        silent = pc.equal(links["text"], "").to_numpy()[rows]
-        demerit = (role != np.repeat(chosen, count)) * 2 + silent
-        speaker = np.minimum.reduceat(demerit << 32 | rows, starts) & 0xFFFFFFFF
-        nofollow = np.logical_and.reduceat(links["nofollow"].to_numpy()[rows], starts)
+    def _number_targets(
+        self, urls: pa.DictionaryArray, keep: Flags
+    ) -> tuple[Numbers, pa.DictionaryArray]:
+        """The page of each target, and its name. Only kept links add a page to the graph."""
+        kept = pc.dictionary_encode(pa.array(urls.indices.to_numpy(), mask=~keep))
+        numbers, names = self._nodes.add(urls.dictionary.take(kept.dictionary))
+        target = pa.array(numbers).take(kept.indices).fill_null(-1).to_numpy()
+        return target, pa.DictionaryArray.from_arrays(kept.indices, names)
 
-        final = np.argsort(source[starts].astype(np.int64) * 3 + chosen, kind="stable")
-        starts, chosen, speaker = starts[final], chosen[final], speaker[final]
-        columns = [
-            self.held.take(source[starts]),
-            names.take(name[starts]),
-            pa.array(ROLES).take(chosen),
-            links["text"].take(speaker),
-            count[final].astype(np.int32),
-            nofollow[final],
-            links["confidence"].take(speaker),
-        ]
-        return pa.table(columns, schema=GRAPH), (source[starts], target[starts], chosen)
+    def _drop(self, keep: Flags, unwanted: Flags, reason: str, role: Codes) -> Flags:
+        counts = np.bincount(role[keep & unwanted], minlength=len(ROLES)).tolist()
+        if any(counts):
+            totals = self.dropped.setdefault(reason, dict.fromkeys(ROLES, 0))
+            for name, count in zip(ROLES, counts, strict=True):
+                totals[name] += count
+        return keep & ~unwanted
 
-    def _write_unfetched(self, urls: pa.Array, write_nodes: Write) -> None:
-        status = self._tried["status"].take(pc.index_in(urls, self._tried["url"].combine_chunks()))
-        columns = [urls, sites(urls).dictionary_decode(), pa.repeat(False, len(urls)), status]
-        write_nodes(pa.table(columns, schema=NODES))
-
-    def _drop(self, reason: str, roles: NDArray[np.int8]) -> None:
-        counts = np.bincount(roles, minlength=len(ROLES)).tolist()
-        self.dropped += Counter({(reason, role): n for role, n in zip(ROLES, counts, strict=True)})
+    def _edges(self, table: pa.RecordBatch, links: Links, pairs: Pairs) -> pa.Table:
+        roles, nofollow = pa.array(ROLES), pairs.followed_role == UNLABELLED
+        no_other_role = nofollow | (pairs.followed_role == pairs.role)
+        columns = {
+            "source": self._nodes.fetched.take(links.source[pairs.link]),
+            "target": table["target"].take(pairs.link).dictionary_decode(),
+            "role": roles.take(pairs.role),
+            "text": table["text"].take(pairs.link),
+            "count": pairs.links,
+            "nofollow": nofollow,
+            "confidence": table["confidence"].take(pairs.link),
+            "followed_as": roles.take(pa.array(pairs.followed_role, mask=no_other_role)),
+            "status": self._nodes.status.take(links.target[pairs.link]),
+        }
+        return pa.table(columns, schema=GRAPH)
 
 
-def _role_of_pair(role: NDArray[np.int8], starts: NDArray[np.intp]) -> NDArray[np.int8]:
-    """Suggestion if any link is one; else action if most links are; else navigation."""
-    votes = [np.add.reduceat(role == code, starts, dtype=np.int32) for code in range(len(ROLES))]
-    wins = [votes[_SUGGESTION] > 0, votes[_ACTION] > votes[_NAVIGATION]]
-    return np.select(wins, [_SUGGESTION, _ACTION], _NAVIGATION).astype(np.int8)
+def _flags(column: pa.BooleanArray) -> Flags:
+    return np.asarray(column.to_numpy(zero_copy_only=False), dtype=bool)

@@ -1,4 +1,4 @@
-"""PageRank and HITS with a weight per role, as networkx defines them, on sparse matrices."""
+"""A row per page: its scores and places with roles and without, and the links that lead to it."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -6,109 +6,104 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from dataset.common.errors import InputError
-from dataset.graphs.indexed import Graph
+from dataset.graphs.indexed import UNLABELLED
+from dataset.graphs.pagerank import (
+    DAMPING,
+    RoleLinks,
+    default_weights,
+    hits,
+    pagerank,
+    places,
+    plain_pagerank,
+    role_links,
+)
+from dataset.graphs.web import Predictor, Web, load_web
 from dataset.roles import NAVIGATION, ROLES, PerRole
+from dataset.tables.edges import EdgeFile
 
-Scores = NDArray[np.float64]
-
-_TOLERANCE = 1e-9  # of the summed change in all scores
-_MOST_STEPS = 10_000
-_QUICK_STEPS = 40
-
-
-def pagerank(links: csr_array, damping: float) -> Scores:
-    """``links[s, t]`` is a weight. A page without links passes its rank to every page."""
-    size = links.shape[0]
-    outgoing = links.sum(axis=1)
-    share = np.divide(damping, outgoing, out=np.zeros(size), where=outgoing > 0)
-    rank, inward = np.full(size, 1 / size), links.T
-    for _ in range(_MOST_STEPS):
-        passed = inward @ (rank * share)
-        passed += (1 - passed.sum()) / size
-        change, rank = np.abs(passed - rank).sum(), passed
-        if change < _TOLERANCE:
-            break
-    return rank
-
-
-def hits(links: csr_array) -> tuple[Scores, Scores]:
-    """Hub and authority scores, each summing to 1."""
-    size = links.shape[0]
-    if not links.count_nonzero():
-        return np.zeros(size), np.zeros(size)
-    authority, inward = np.full(size, 1 / size), links.T
-    for _ in range(_QUICK_STEPS):
-        previous, authority = authority, inward @ (links @ authority)
-        authority /= authority.sum()
-        if np.abs(authority - previous).sum() < _TOLERANCE:
-            break
-    else:  # two communities of nearly equal strength, which plain iteration separates too slowly
-        from scipy.sparse.linalg import LinearOperator, eigsh
-
-        gram = LinearOperator((size, size), lambda scores: inward @ (links @ scores), dtype=float)
-        authority = np.abs(eigsh(gram, 1, v0=authority, ncv=min(size, 12), tol=1e-11)[1][:, 0])
-    hub = links @ authority
-    return hub / hub.sum(), authority / authority.sum()
+Columns = dict[str, NDArray[np.generic]]
 
 
 @dataclass(frozen=True)
 class Ranking:
-    weights: PerRole = (0.1, 1.0, 0.0)
-    damping: float = 0.85
+    """The settings of a ranking."""
 
-    def table(self, graph: Graph) -> pa.Table:
-        """A row per page, best first. Without roles, only the plain columns."""
-        if strange := [role for role in graph.roles if role not in ROLES]:
-            raise InputError(
-                f"The role {strange[0]!r} is not one of {', '.join(ROLES)}. If that column holds "
-                "something else, leave it out with --columns, as in source,target"
-            )
-        # A pair counts once, however many rows repeat it; an unlabelled one counts as navigation.
-        size = len(graph.names)
-        codes = np.array([*map(ROLES.index, graph.roles), ROLES.index(NAVIGATION)], np.int8)
-        role = codes[graph.role]
-        by_role = [
-            csr_array(
-                (np.ones(chosen.sum(), bool), (graph.source[chosen], graph.target[chosen])),
-                (size, size),
-            )
-            for chosen in (role == code for code in range(len(ROLES)))
-        ]
-        roles: csr_array = sum(
-            links.astype(np.int8) * (1 << code) for code, links in enumerate(by_role)
-        )
+    weights: PerRole | None = None
+    """The roles' shares of a page's rank. By default, ``default_weights``."""
+    damping: float = DAMPING
+    internal: bool = False
+    """Whether to list and place only the pages of the crawled sites."""
 
-        def weighted(weights: PerRole) -> csr_array:
-            """A pair with several roles gets the largest of their weights."""
-            best = [
-                max(w * (mask >> code & 1) for code, w in enumerate(weights)) for mask in range(8)
-            ]
-            data = np.array(best, dtype=float)[roles.data]
-            return csr_array((data, roles.indices, roles.indptr), (size, size))
 
-        kinds = {"": self.weights} if graph.roles else {}
-        kinds["plain_"] = (1, 1, 1)
-        columns = {"url": graph.names}
-        with ThreadPoolExecutor() as threads:  # SciPy's products release the interpreter
-            for scores in threads.map(self._scores, map(weighted, kinds.values()), kinds):
-                columns |= scores
-        if graph.roles:
-            columns["move"] = columns["plain_rank"] - columns["rank"]
-            for name, links in zip(ROLES, by_role, strict=True):
-                columns[f"{name}_links"] = np.bincount(links.indices, minlength=size)
-            inward = sum(columns[f"{name}_links"] for name in ROLES)
-            columns["navigation_only"] = (inward > 0) & (inward == columns[f"{NAVIGATION}_links"])
-        order = np.argsort(columns["rank" if graph.roles else "plain_rank"], kind="stable")
-        return pa.table(columns).take(order)
+@dataclass(frozen=True)
+class Ranks:
+    """A ranking, and what it was made from."""
 
-    def _scores(self, links: csr_array, prefix: str) -> dict[str, NDArray[np.generic]]:
-        rank = pagerank(links, self.damping)
-        hub, authority = hits(links)
-        # Pages with equal scores share a place, so that no tie shows up as a move.
-        _, tie, tied = np.unique(-rank.astype(np.float32), return_inverse=True, return_counts=True)
-        place = (np.cumsum(tied) - tied + 1)[tie]
-        scores = {"rank": place, "pagerank": rank, "hub": hub, "authority": authority}
-        return {prefix + name: column for name, column in scores.items()}
+    table: pa.Table
+    """A row per page, best first and broken ones last. Without roles, only the plain scores."""
+    weights: PerRole | None
+    """The weights that were used, if the links have roles."""
+    web: Web
+
+    @property
+    def nofollow(self) -> int:
+        """How many links pass no rank because they are nofollow, ugc or sponsored."""
+        return int(np.count_nonzero(self.web.followed_as == UNLABELLED))
+
+
+def rank_edges(
+    file: EdgeFile, ranking: Ranking | None = None, predictor: Predictor | None = None
+) -> Ranks:
+    """Rank the pages of a graph, of predictions or of any edge list."""
+    ranking, web = ranking or Ranking(), load_web(file, predictor)
+    graph, size = web.graph, len(web.graph.names)
+    links = role_links(size, graph.source, graph.target, web.followed_as, web.broken)
+    weights = (ranking.weights or default_weights(links)) if graph.roles else None
+    shown = web.internal if ranking.internal else np.ones(size, dtype=bool)
+
+    with ThreadPoolExecutor(1) as thread:  # SciPy's products release the interpreter
+        plain = thread.submit(_scores, links, None, ranking.damping, shown)
+        columns = _scores(links, weights, ranking.damping, shown) if weights else {}
+        columns |= {f"plain_{name}": column for name, column in plain.result().items()}
+    if weights:
+        columns["move"] = np.subtract(columns["plain_rank"], columns["rank"])
+        columns |= {name: column[shown] for name, column in _inward_links(web, links).items()}
+    table = pa.table(
+        {
+            "url": graph.names.filter(shown),
+            **columns,
+            "status": web.statuses().filter(shown),
+            "broken": web.broken[shown],
+            "internal": web.internal[shown],
+        }
+    )
+    order = np.argsort(columns["rank" if weights else "plain_rank"], kind="stable")
+    return Ranks(table.take(order), weights, web)
+
+
+def _scores(
+    links: RoleLinks, weights: PerRole | None, damping: float, shown: NDArray[np.bool_]
+) -> Columns:
+    rank = pagerank(links, weights, damping) if weights else plain_pagerank(links, damping)
+    hub, authority = hits(links.weighted(weights) if weights else links.plain())
+    return {
+        "rank": places(rank[shown]),
+        "pagerank": rank[shown],
+        "hub": hub[shown],
+        "authority": authority[shown],
+    }
+
+
+def _inward_links(web: Web, passing_rank: RoleLinks) -> Columns:
+    """How many pages link to each in each role, whether or not those links pass rank."""
+    graph, size, links = web.graph, len(web.graph.names), passing_rank
+    if web.broken.any() or (web.followed_as != graph.role).any():
+        links = role_links(size, graph.source, graph.target, graph.role, np.zeros(size, bool))
+    counts = {
+        role: np.bincount(matrix.indices, minlength=size)
+        for role, matrix in zip(ROLES, links.by_role, strict=True)
+    }
+    navigation_only = (counts[NAVIGATION] > 0) & (counts[NAVIGATION] == sum(counts.values()))
+    columns: Columns = {f"{role}_links": count for role, count in counts.items()}
+    return columns | {"navigation_only": navigation_only}

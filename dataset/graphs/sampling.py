@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from dataset.graphs.topology import Edges, Topology
+from dataset.graphs.topology import EdgeRows, Topology
 from dataset.walk import WalkPolicy
 
 _UNBIASED = WalkPolicy(weights=(1, 1, 1))
@@ -18,6 +18,8 @@ _FEWEST_PAGES = 3  # of a site, for "most of its pages" to mean anything
 
 @dataclass(frozen=True)
 class Sampling:
+    """One of the paper's samplings: its size, its walk, and its description."""
+
     edges: int
     policy: WalkPolicy
     without_trivial: bool
@@ -41,7 +43,9 @@ def trivial_navigation(graph: Topology) -> NDArray[np.bool_]:
         spans = [slice(graph.starts[page], graph.starts[page + 1]) for page in pages.tolist()]
         targets = np.concatenate([graph.target[span][graph.role[span] == 0] for span in spans])
         targets.sort()
-        half = len(pages) // 2  # a value held more often than this spans this gap when sorted
+        half = (
+            len(pages) // 2
+        )  # a value that occurs more often than this spans this gap when sorted
         common = np.unique(targets[half:][targets[half:] == targets[: max(len(targets) - half, 0)]])
         for span in spans if len(common) else ():
             at = common.searchsorted(graph.target[span]) % len(common)
@@ -52,18 +56,18 @@ def trivial_navigation(graph: Topology) -> NDArray[np.bool_]:
 def starting_pages(graph: Topology, seeds: Sequence[int]) -> list[int]:
     """The seeds, else the best-linked page; none if walks from there reach few of the pages."""
     if not seeds:
-        inward = np.zeros(graph.held, np.int64)
+        inward = np.zeros(graph.fetched, np.int64)
         for piece in np.array_split(graph.target, len(graph.target) // (1 << 22) + 1):
-            inward += np.bincount(piece[piece < graph.held], minlength=graph.held)
+            inward += np.bincount(piece[piece < graph.fetched], minlength=graph.fetched)
         seeds = [int(np.argmax(np.minimum(inward, np.diff(graph.starts))))]
-    reached = np.zeros(graph.held, dtype=bool)
+    reached = np.zeros(graph.fetched, dtype=bool)
     reached[seeds] = True
     queue = list(seeds)
     for page in queue:
-        if len(queue) > graph.held / 2:
+        if len(queue) > graph.fetched / 2:
             return list(seeds)
         targets = graph.target[graph.starts[page] : graph.starts[page + 1]]
-        targets = targets[targets < graph.held]
+        targets = targets[targets < graph.fetched]
         queue += targets[~reached[targets]].tolist()
         reached[targets] = True
     return []
@@ -71,7 +75,7 @@ def starting_pages(graph: Topology, seeds: Sequence[int]) -> list[int]:
 
 def sample(
     graph: Topology, sampling: Sampling, allowed: NDArray[np.bool_], seeds: list[int], rng: Random
-) -> Edges:
+) -> EdgeRows:
     """Walk until ``sampling.edges`` distinct edges are taken, or all that are ``allowed``."""
     if np.count_nonzero(allowed) <= sampling.edges:
         return np.flatnonzero(allowed)
@@ -83,6 +87,8 @@ def sample(
 
 
 class _Walk:
+    """A random walk with restarts, which jumps to an edge not yet taken when it is stuck."""
+
     def __init__(
         self,
         graph: Topology,
@@ -96,29 +102,30 @@ class _Walk:
         self._pages: dict[int, tuple[list[int], list[int]]] = {}
 
     def edges(self, seeds: list[int]) -> Iterator[int]:
+        """Yield a sample of the edges round the seeds, and then every step."""
         graph, rng = self.graph, self.rng
-        homes = list(seeds) or list(range(graph.held))
+        restarts = list(seeds) or list(range(graph.fetched))
         for seed in seeds[:_EXPANSION]:
             inward = np.flatnonzero((graph.target == seed) & self.allowed).tolist()
             for links, far_end in ((self._links(seed)[0], graph.target), (inward, graph.source)):
                 for edge in rng.sample(links, min(_EXPANSION, len(links))):
-                    homes += [int(far_end[edge])] if far_end[edge] < graph.held else []
+                    restarts += [int(far_end[edge])] if far_end[edge] < graph.fetched else []
                     yield edge
-        unspent = list(range(graph.held))
-        page, idle = rng.choice(homes), 0
+        unexhausted = list(range(graph.fetched))
+        page, idle = rng.choice(restarts), 0
         while True:
             links, ends = self._links(page)
             choice = self.policy.choose(ends, rng)
             step = None if choice is None else links[choice]
             idle += 1
             if idle > _PATIENCE:
-                step = self._untaken(unspent)
-                homes.append(int(graph.source[step]))
+                step = self._untaken(unexhausted)
+                restarts.append(int(graph.source[step]))
             if step is not None:
-                idle *= step in self.taken
+                idle = idle if step in self.taken else 0
                 yield step
-            target = graph.held if step is None else int(graph.target[step])
-            page = target if target < graph.held else rng.choice(homes)
+            target = graph.fetched if step is None else int(graph.target[step])
+            page = target if target < graph.fetched else rng.choice(restarts)
 
     def _links(self, page: int) -> tuple[list[int], list[int]]:
         if page not in self._pages:
@@ -130,12 +137,12 @@ class _Walk:
             )
         return self._pages[page]
 
-    def _untaken(self, unspent: list[int]) -> int:
+    def _untaken(self, unexhausted: list[int]) -> int:
         """A new edge of a random page. There is one, as more are allowed than will be taken."""
         while True:
-            at = self.rng.randrange(len(unspent))
-            if left := [edge for edge in self._links(unspent[at])[0] if edge not in self.taken]:
+            at = self.rng.randrange(len(unexhausted))
+            if left := [edge for edge in self._links(unexhausted[at])[0] if edge not in self.taken]:
                 weights = [self.policy.weights[role] for role in self.graph.role[left]]
                 return self.rng.choices(left, weights)[0]
-            unspent[at] = unspent[-1]
-            unspent.pop()
+            unexhausted[at] = unexhausted[-1]
+            unexhausted.pop()

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-Numbers = NDArray[np.int32]
-Edges = NDArray[np.intp]
+from dataset.graphs.indexed import Numbers
+
+EdgeRows = NDArray[np.intp]
 """Row numbers of the full graph."""
 
 
@@ -25,19 +26,22 @@ class Topology:
     """The site of each fetched page."""
 
     @property
-    def held(self) -> int:
+    def fetched(self) -> int:
+        """How many pages were fetched."""
         return len(self.site)
 
     @cached_property
-    def starts(self) -> Edges:
+    def starts(self) -> EdgeRows:
         """Where each fetched page's edges start; they end where the next page's start."""
-        return np.searchsorted(self.source, np.arange(self.held + 1, dtype=np.int32))
+        return np.searchsorted(self.source, np.arange(self.fetched + 1, dtype=np.int32))
 
-    def out_edges(self, page: int) -> Edges:
+    def out_edges(self, page: int) -> EdgeRows:
+        """The edges from a fetched page."""
         return np.arange(self.starts[page], self.starts[page + 1])
 
 
 def adjacency(source: Numbers, target: Numbers, nodes: int) -> csr_array:
+    """A matrix that is true where an edge leads from the row to the column."""
     return csr_array((np.ones(len(source), dtype=bool), (source, target)), shape=(nodes, nodes))
 
 

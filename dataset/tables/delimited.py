@@ -1,235 +1,143 @@
-"""Delimited text as people and spreadsheets save it, read as columns of text."""
+"""Delimited text, read as columns of text."""
 
-import codecs
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
-from w3lib.encoding import html_encoding
 
 from dataset.common.errors import InputError
-from dataset.common.files import locate
-from dataset.tables.writing import unguarded
+from dataset.tables.dialect import WHITESPACE, find_dialect
+from dataset.tables.text import open_bytes, read_head
 
-WHITESPACE = " "
-_SEPARATORS = ("\t", ",", ";", "|", WHITESPACE)
-_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": WHITESPACE}
-_SAMPLE_BYTES = 1 << 20
-_SAMPLE_ROWS = 2_000
-_HEADER_ROWS = 30
-_BLOCK = 1 << 21  # also the longest row
-_WHOLE_LINE = "\x1f"
-_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
+SAMPLE_ROWS = 1_000
+_BLOCK_BYTES = 1 << 21  # also the longest row
+_BLOCK_ROWS = 1 << 15
+_NO_SEPARATOR = "\x1f"
+_NETWORKX_ROLE = r"[{ ]'role': '(?P<role>[^']*)'"
 
 
-class Row(NamedTuple):
-    line: int
-    """How many lines of the file come before this row's end."""
-    cells: list[str]
+class _UnevenRows(Exception):
+    """A row has too few or too many cells for Arrow's reader."""
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A file's dialect, its header if it has one, and its first rows."""
+class DelimitedFile:
+    """A CSV, TSV or space-separated file. ``sample`` has its first rows that are not empty."""
 
-    path: str
-    encoding: str
-    separator: str
-    quoted: bool
-    header: list[str] | None
-    skip: int
-    sample: list[list[str]]
-    width: int
+    def __init__(
+        self, path: str, separator: str | None, is_header: Callable[[list[str]], bool]
+    ) -> None:
+        self.path = path
+        self._encoding, lines = read_head(path)
+        self._dialect = find_dialect(lines, separator, is_header)
+        rows = self._dialect.sample(lines, SAMPLE_ROWS)
+        self._lines_before = [before for before, _ in rows]
+        self.sample = [cells for _, cells in rows]
+        if self._dialect.networkx:
+            self.sample = [[*cells[:2], _role_in("".join(cells[2:]))] for cells in self.sample]
+        if not rows and any('"' in line for line in lines):
+            raise self._unreadable("its first row")
 
-    def batches(self, wanted: Sequence[int]) -> Iterator[list[pa.Array]]:
-        """Yield the wanted columns, in pieces, without the empty rows."""
-        if not self.sample:
+    def columns(self, first_row: int, width: int) -> Iterator[list[pa.Array]]:
+        """Yield ``width`` columns in batches, starting at row ``first_row`` of the sample."""
+        skip, done = self._lines_before[first_row], 0
+        try:
+            try:
+                for columns in self._read_with_arrow(skip, width):
+                    done += len(columns[0])
+                    yield columns
+            except _UnevenRows:
+                yield from self._read_with_python(skip, width, done)
+        except (pa.ArrowInvalid, csv.Error, UnicodeError, OSError) as error:
+            raise self._unreadable(str(error)) from None
+
+    def _read_with_arrow(self, skip: int, width: int) -> Iterator[list[pa.Array]]:
+        """The fast form of ``_read_with_python``, as far as every row has ``width`` cells."""
+        dialect = self._dialect
+        if dialect.separator != WHITESPACE and not dialect.networkx:
+            yield from self._arrow_batches(skip, width, dialect.separator)
             return
-        # Spaces typed after every separator are layout. Any other space is part of a name.
-        padded = all(row[1].startswith(" ") for row in self.sample if row[1:] and row[1])
-        padded |= any(cell != cell.strip() for cell in self.header or ())
-        pieces = self._split_lines() if self.separator == WHITESPACE else self._read(self.width)
-        for columns in pieces:
-            blank = pc.equal(pc.utf8_trim_whitespace(columns[0]), "")
-            for column in columns[1:] if blank.true_count else ():
-                blank = pc.and_(blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
-            kept = [unguarded(columns[index]) for index in wanted]
-            if blank.true_count:
-                kept = [column.filter(pc.invert(blank)) for column in kept]
-            yield [pc.utf8_trim(column, " ") for column in kept] if padded else kept
+        splits = 2 if dialect.networkx else None
+        for (lines,) in self._arrow_batches(skip, 1, _NO_SEPARATOR):
+            if dialect.separator == WHITESPACE:
+                cells = pc.ascii_split_whitespace(
+                    pc.ascii_trim_whitespace(lines), max_splits=splits
+                )
+            else:
+                cells = pc.split_pattern(lines, dialect.separator, max_splits=splits)
+            if pc.not_equal(pc.list_value_length(cells), width).true_count:
+                raise _UnevenRows
+            columns = [pc.list_element(cells, index) for index in range(width)]
+            if dialect.networkx:
+                roles = pc.struct_field(pc.extract_regex(columns[2], _NETWORKX_ROLE), 0)
+                columns[2] = roles.fill_null("")
+            yield columns
 
-    def _split_lines(self) -> Iterator[list[pa.Array]]:
-        for (lines,) in self._read(1):
-            lines = pc.ascii_trim_whitespace(lines)
-            lines = lines.filter(pc.invert(pc.match_substring_regex(lines, "^([#%]|$)")))
-            cells = pc.ascii_split_whitespace(lines)
-            if len(odd := lines.filter(pc.not_equal(pc.list_value_length(cells), self.width))):
-                raise self._ragged(odd[0].as_py())
-            yield [pc.list_element(cells, index) for index in range(self.width)]
-
-    def _read(self, width: int) -> Iterator[list[pa.Array]]:
-        separator = _WHOLE_LINE if self.separator == WHITESPACE else self.separator
+    def _arrow_batches(self, skip: int, width: int, separator: str) -> Iterator[list[pa.Array]]:
         names = [str(index) for index in range(width)]
-        done, ragged = 0, False
+        uneven = False
 
-        def on_ragged(_: object) -> str:
-            nonlocal ragged
-            ragged = True
+        def on_uneven(_: object) -> str:
+            nonlocal uneven
+            uneven = True
             return "error"
 
+        reading = arrow_csv.ReadOptions(
+            use_threads=False,
+            block_size=_BLOCK_BYTES,
+            skip_rows=skip,
+            column_names=names,
+            encoding=self._encoding,
+        )
+        parsing = arrow_csv.ParseOptions(
+            delimiter=separator,
+            quote_char='"' if self._dialect.quoted else False,
+            newlines_in_values=self._dialect.quoted,
+            invalid_row_handler=on_uneven,
+        )
+        as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
         try:
-            with _open(self.path) as stream:
-                for batch in arrow_csv.open_csv(
-                    stream,
-                    arrow_csv.ReadOptions(
-                        use_threads=False,
-                        block_size=_BLOCK,
-                        skip_rows=self.skip,
-                        column_names=names,
-                        encoding=self.encoding,
-                    ),
-                    arrow_csv.ParseOptions(
-                        delimiter=separator,
-                        quote_char='"' if self.quoted else False,
-                        newlines_in_values=self.quoted,
-                        invalid_row_handler=on_ragged,
-                    ),
-                    arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-                ):
-                    done += len(batch)
+            with open_bytes(self.path) as stream:
+                for batch in arrow_csv.open_csv(stream, reading, parsing, as_text):
                     yield batch.columns
-        except (pa.ArrowInvalid, UnicodeError, OSError) as error:
-            if not ragged:
-                raise self._unreadable(error) from None
-            yield from self._read_ragged(done)
+        except pa.ArrowInvalid:
+            if uneven:
+                raise _UnevenRows from None
+            raise
 
-    def _read_ragged(self, done: int) -> Iterator[list[pa.Array]]:
-        """Arrow cannot fill in the empty cells that some writers leave off a row's end."""
-        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        try:
-            with io.TextIOWrapper(_open(self.path), self.encoding, newline="") as text:
-                lines = islice(text, self.skip, None)
-                reader = csv.reader(lines, delimiter=self.separator, quoting=quoting, strict=True)
-                rows = islice(filter(None, reader), done, None)
-                while block := [self._filled(row) for row in islice(rows, 1 << 15)]:
-                    yield [pa.array(column, pa.string()) for column in zip(*block, strict=True)]
-        except (csv.Error, UnicodeError, OSError) as error:
-            raise self._unreadable(error) from None
+    def _read_with_python(self, skip: int, width: int, done: int) -> Iterator[list[pa.Array]]:
+        """Read on after ``done`` rows, and fill in the empty cells that some writers leave off."""
+        with io.TextIOWrapper(open_bytes(self.path), self._encoding, newline="") as text:
+            lines = (line.removeprefix("\ufeff") for line in islice(text, skip, None))
+            rows = (cells for _, cells in self._dialect.rows(lines) if cells not in ([], [""]))
+            rows = (self._to_width(cells, width) for cells in islice(rows, done, None))
+            while block := list(islice(rows, _BLOCK_ROWS)):
+                yield [pa.array(column, pa.string()) for column in zip(*block, strict=True)]
 
-    def _filled(self, cells: list[str]) -> list[str]:
-        if cells[0].startswith("#") and len(cells) != self.width:
-            cells = []
-        if "".join(cells[self.width :]).strip() or (len(cells) == 1 and cells[0].strip()):
-            raise self._ragged(self.separator.join(cells))
-        return (cells + [""] * self.width)[: self.width]
+    def _to_width(self, cells: list[str], width: int) -> list[str]:
+        if len(cells) == width:
+            return [*cells[:2], _role_in(cells[2])] if self._dialect.networkx else cells
+        if cells[0].startswith(("#", "%")) or not "".join(cells).strip():
+            return [""] * width
+        if len(cells) == 1 or "".join(cells[width:]).strip():
+            text = self._dialect.separator.join(cells)[:200]
+            raise InputError(
+                f"{self.path} has {width} columns, but not in the row {text!r}. Mend that row, "
+                "start it with # if it is a comment, or name the separator with --separator."
+            )
+        return (cells + [""] * width)[:width]
 
-    def _unreadable(self, error: Exception) -> InputError:
+    def _unreadable(self, cause: str) -> InputError:
         return InputError(
-            f"{self.path} cannot be read to its end as {self.encoding} text, with closed quotes "
-            f"and rows under {_BLOCK >> 20} MiB ({error}). Mend it, or save it again as UTF-8."
-        )
-
-    def _ragged(self, text: str) -> InputError:
-        return InputError(
-            f"{self.path} has {self.width} columns, but not in the row {text[:200]!r}. "
-            "Mend that row, or name the right separator with --separator."
+            f"{self.path} cannot be read to its end as {self._encoding} text, with closed quotes "
+            f"and rows under {_BLOCK_BYTES >> 20} MiB ({cause}). Mend it, or save it as UTF-8."
         )
 
 
-def sniff(path: str, is_header: Callable[[list[str]], bool], separator: str | None = None) -> Sheet:
-    """Find the separator, and the header below any title; failing that, the first row of data."""
-    encoding, text = _head(path)
-    if separator is not None:
-        separator = _NAMED_SEPARATORS.get(separator, separator)
-        if len(separator) != 1 or not separator.isascii():
-            raise InputError(f"--separator takes one character, tab or space, not {separator!r}.")
-    readings = {mark: _rows(text, mark) for mark in separator or _SEPARATORS}
-    for mark, (quoted, rows) in readings.items():
-        for index, (line, cells) in enumerate(rows[:_HEADER_ROWS]):
-            if is_header(cells):
-                body = [row.cells for row in rows[index + 1 :]]
-                # A comment such as SNAP's may name the columns with a separator of its own.
-                if not body or _usual_width(body) > 1:
-                    return Sheet(path, encoding, mark, quoted, cells, line, body, len(cells))
-
-    def fit(mark: str) -> float:
-        widths = [len(row.cells) for row in readings[mark][1] if not _is_comment(row.cells)]
-        ((width, count),) = Counter(widths).most_common(1) or [(0, 0)]
-        return count / len(widths) if width > 1 else 0
-
-    mark = max(readings, key=fit)
-    quoted, rows = readings[mark]
-    data = [row for row in rows if not _is_comment(row.cells)]
-    width = _usual_width([row.cells for row in data])
-    while width > 1 and data and _is_title(data[0].cells, width, mark):
-        del data[0]
-    skip = data[0].line - 1 if data else 0
-    return Sheet(path, encoding, mark, quoted, None, skip, [row.cells for row in data], width)
-
-
-def _open(path: str) -> pa.NativeFile:
-    filesystem, name = locate(path)
-    with filesystem.open_input_stream(name, compression=None) as stream:
-        gzipped = stream.read(2) == b"\x1f\x8b"
-    return filesystem.open_input_stream(name, compression="gzip" if gzipped else None)
-
-
-def _head(path: str) -> tuple[str, str]:
-    """The file's encoding and first lines."""
-    try:
-        with _open(path) as stream:
-            head = stream.read(_SAMPLE_BYTES)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error}.") from None
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path} is a workbook or a zip file. Save its sheet as CSV.")
-    whole = len(head) < _SAMPLE_BYTES
-    # Without "<", markup in a cell cannot pass for a declaration of the charset.
-    encoding = html_encoding(
-        None, (head if whole else head.rpartition(b"\n")[0]).replace(b"<", b"")
-    )
-    text = codecs.decode(head, encoding, "replace").removeprefix("\ufeff")
-    if "\0" in text:
-        raise InputError(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
-    return encoding, text if whole else text.rpartition("\n")[0]
-
-
-def _rows(text: str, separator: str) -> tuple[bool, list[Row]]:
-    """Whether quotes enclose cells, and the first rows that are not empty."""
-    lines = list(islice(io.StringIO(text, newline=""), _SAMPLE_ROWS))
-    plain = [
-        line.rstrip("\r\n").split(None if separator == WHITESPACE else separator) for line in lines
-    ]
-    # Tab-separated files quote only if a spreadsheet wrote them; in others a quote is a character.
-    quoted = separator != WHITESPACE and (
-        separator != "\t" or bool(_QUOTED_CELL.search("".join(lines)))
-    )
-    if quoted:
-        csv.field_size_limit(_BLOCK)
-        reader = csv.reader(lines, delimiter=separator)
-        rows = [Row(reader.line_num, cells) for cells in reader]
-    else:
-        rows = [Row(number, cells) for number, cells in enumerate(plain, 1)]
-    return quoted, [row for row in rows if "".join(row.cells).strip()]
-
-
-def _usual_width(rows: list[list[str]]) -> int:
-    return Counter(map(len, reversed(rows))).most_common(1)[0][0] if rows else 0
-
-
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0] in ("#", "%") or cells[0].startswith(("# ", "% ", "%%"))
-
-
-def _is_title(cells: list[str], width: int, separator: str) -> bool:
-    if separator == WHITESPACE:
-        return len(cells) != width
-    return sum(map(bool, map(str.strip, cells))) == 1 or cells[0] == "sep="
+def _role_in(dictionary: str) -> str:
+    found = re.search(_NETWORKX_ROLE, dictionary)
+    return found["role"] if found else ""

@@ -10,17 +10,18 @@ import pyarrow.compute as pc
 
 from dataset.common.errors import InputError
 from dataset.roles import ROLES
-from dataset.tables import columns
-from dataset.tables.delimited import sniff
+from dataset.tables import columns, values
+from dataset.tables.reading import open_tables
 from dataset.urls import page_url
 
-_NEEDED = ("source", "href", "role")
+_COLUMNS = ("source", "href", "occurrence", "role")
+_WHOLE_NUMBER = re.compile(r"\s*(\d{0,9})(?:[.,]0*)?\s*")
 
 Labels = dict[str, dict[tuple[str, int], str]]
 """Roles by page, then by href and occurrence."""
 
 
-def read_labels(paths: Iterable[str | Path]) -> Labels:
+def read_labels(paths: Iterable[str | Path], *, allow_empty: bool = False) -> Labels:
     """Read label files. A later file overrules an earlier one; a blank role is no label."""
     labels: Labels = {}
     for path in paths:
@@ -31,38 +32,62 @@ def read_labels(paths: Iterable[str | Path]) -> Labels:
                     f"{path} gives two roles to {link[0]!r} on {source}. Remove one, or tell "
                     "them apart in the occurrence column."
                 )
-        if not own:
+        if not own and not allow_empty:
             raise InputError(f"{path} holds no labels.")
         for source, roles in own.items():
             labels.setdefault(source, {}).update(roles)
     return labels
 
 
-def _rows(path: str) -> Iterator[tuple[str, tuple[str, int], str]]:
-    sheet = sniff(path, lambda header: {*_NEEDED} <= columns.named(header).keys())
-    if sheet.header is None:
+def read_label_table(path: str | Path) -> pa.Table:
+    """Every column of a label file as text: ours under our names, the user's under theirs."""
+    tables = open_tables(str(path), _names_label_columns)
+    header = tables[0].header if tables else None
+    if header is None or not _names_label_columns(header):
         raise InputError(f"{path} needs a header with the columns source, href, occurrence, role.")
-    found = columns.named(sheet.header)
-    columns.refuse_twins(sheet.header, found, path)
-    for arrays in sheet.batches(
-        [found[name] for name in (*_NEEDED, "occurrence") if name in found]
+    found = {name: at for name, at in columns.named(header).items() if name in _COLUMNS}
+    columns.refuse_twins(header, found, str(path))
+    ours = {at: name for name, at in found.items()}
+    schema = pa.schema((ours.get(at, name), pa.string()) for at, name in enumerate(header))
+    try:
+        batches = [
+            pa.record_batch([cells.cast(pa.string()).fill_null("") for cells in batch], schema)
+            for table in tables
+            for batch in table.batches(range(len(header)))
+        ]
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise InputError(f"{path} has a column that is not text: {error}.") from None
+    return pa.Table.from_batches(batches, schema)
+
+
+def _names_label_columns(header: list[str]) -> bool:
+    return {"source", "href", "role"} <= columns.named(header).keys()
+
+
+def _rows(path: str) -> Iterator[tuple[str, tuple[str, int], str]]:
+    table = read_label_table(path)
+    written = table["occurrence"].to_pylist() if "occurrence" in table.column_names else None
+    for source, href, role, occurrence in zip(
+        table["source"].to_pylist(),
+        table["href"].to_pylist(),
+        values.roles(table["role"].combine_chunks()).to_pylist(),
+        written or [""] * len(table),
+        strict=True,
     ):
-        arrays[2] = columns.clean_roles(arrays[2])
-        for source, href, role, *rest in zip(*(array.to_pylist() for array in arrays), strict=True):
-            if role is None:
-                continue
-            occurrence = re.fullmatch(r"\s*(\d{0,9})(?:[.,]0*)?\s*", rest[0] if rest else "")
-            where = f"{path}, {href[:80]!r} on {source[:80]}"
-            if role not in ROLES:
-                raise InputError(f"{where}: the role {role!r} is not one of {', '.join(ROLES)}.")
-            if not occurrence:
-                raise InputError(f"{where}: the occurrence {rest[0]!r} is not a whole number.")
-            if not (url := page_url(source)):
-                raise InputError(f"{where}: the source is not an http or https URL.")
-            yield url, (href, int(occurrence[1] or 0)), role
+        if role is None:
+            continue
+        where = f"{path}, {href[:80]!r} on {source[:80]}"
+        if role not in ROLES:
+            raise InputError(f"{where}: the role {role!r} is not one of {', '.join(ROLES)}.")
+        if not (number := _WHOLE_NUMBER.fullmatch(occurrence)):
+            raise InputError(f"{where}: the occurrence {occurrence!r} is not a whole number.")
+        if not (url := page_url(source)):
+            raise InputError(f"{where}: the source is not an http or https URL.")
+        yield url, (href, int(number[1] or 0)), role
 
 
 def count_labels(labels: Labels) -> int:
+    """How many links are labelled."""
     return sum(map(len, labels.values()))
 
 
@@ -94,8 +119,8 @@ def match_links(labels: Labels, links: pa.Table) -> dict[int, str]:
     labelled = pc.is_in(links["source"], pa.array(list(labels), pa.string()))
     rows = pc.indices_nonzero(labelled.combine_chunks())
     pages: dict[str, tuple[int, list[str]]] = {}
-    held = links.select(["source", "href"]).take(rows).to_pydict().values()
-    for row, source, href in zip(rows.to_pylist(), *held, strict=True):
+    cells = links.select(["source", "href"]).take(rows).to_pydict().values()
+    for row, source, href in zip(rows.to_pylist(), *cells, strict=True):
         pages.setdefault(source, (row, []))[1].append(href)
     return {
         first + position: role

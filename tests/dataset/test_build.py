@@ -120,7 +120,7 @@ def test_the_seed_decides_the_graphs(demo_crawl, demo_graphs, tmp_path):
 
 def test_graphs_say_how_they_were_made(demo_graphs):
     made = json.loads(pq.read_schema(demo_graphs / "biased.parquet").metadata[b"linkroles"])
-    assert (made["format"], made["graph"], made["seed"]) == (1, "biased", 0)
+    assert (made["format"], made["graph"], made["seed"]) == (2, "biased", 0)
     card = (demo_graphs / "README.md").read_text()
     assert all(fact in card for fact in ("crumb.warc.gz", "heuristics", "| biased |"))
 

@@ -1,15 +1,20 @@
 import csv
 import gzip
 import io
+from contextlib import suppress
 
+import networkx as nx
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset import InputError, read_edges
 from dataset.tables.labels import read_labels
+from dataset.tables.seeds import read_seed_list
+from tests.support import write_csv
 
 EDGES = [
     ("https://a.example/é", "https://a.example/b?x=1", "navigation"),
@@ -133,3 +138,177 @@ def test_label_files_as_spreadsheets_save_them(tmp_path):
     path.write_text("source,href,role\nhttps://a.example/,/a,button\n")
     with pytest.raises(InputError, match="'button'"):
         read_labels([path])
+
+
+TRIPLES = [("cat", "is_a", "animal"), ("hot", "antonym", "cold"), ("cold", "antonym", "hot")]
+
+
+@pytest.mark.parametrize("place", [0, 1, 3])
+@pytest.mark.parametrize(
+    "lookalike",
+    [("head", "antonym", "tail"), ("source", "antonym", "target"), ("from", "unlike", "to")],
+)
+def test_a_row_that_looks_like_a_header_is_an_edge(read, lookalike, place):
+    triples = [*TRIPLES[:place], lookalike, *TRIPLES[place:]]
+    text = "".join("\t".join(triple) + "\n" for triple in triples)
+    assert read(text, columns="source,role,target") == [(h, t, r) for h, r, t in triples]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "pairs"),
+    [
+        ("/a\t/b\tFlights from Paris to Rome\n", {"columns": "source,target,-"}, ["/a /b"]),
+        ("/source,/target\n/a,/b\n", {}, ["/source /target", "/a /b"]),
+        ("a,b\nsource,target\n", {}, ["a b", "source target"]),
+        ("source,target\nsource,a\na,target\n", {}, ["source a", "a target"]),
+        ("head,relation,tail\na,r,b\n", {"columns": "source,role,target"}, ["a b"]),
+        ("#rye #oats\n# a comment\n%7Ea b\n", {}, ["#rye #oats", "%7Ea b"]),
+        ("0 1\n1\t2\n2\t3\n", {}, ["0 1", "1 2", "2 3"]),
+        ("# target,source\na,b\n", {}, ["b a"]),
+        ("Links of my site\na,b\nb,c\n", {}, ["a b", "b c"]),
+        ("Made,today\nfrom,to\n/a,/b\nfrom,to\n/b,/c\n", {}, ["/a /b", "/b /c"]),
+        ("http://a/?n=1,2\thttp://b/\n", {}, ["http://a/?n=1,2 http://b/"]),
+        ("http://a/?n=1,2 http://b/\n", {}, ["http://a/?n=1,2 http://b/"]),
+        ("a,1;b\nc,2;d\n", {"separator": ";"}, ["a,1 b", "c,2 d"]),
+        ("source,target,role\na,b\nb,c,action\n", {}, ["a b", "b c"]),
+    ],
+)
+def test_no_edge_is_lost_and_none_invented(read, content, options, pairs):
+    assert [f"{source} {target}" for source, target, _ in read(content, **options)] == pairs
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+@pytest.mark.parametrize("attributes", [{}, {"weight": 2, "role": "action", "text": "a, b"}])
+def test_networkx_edge_lists(read, delimiter, attributes):
+    graph = nx.DiGraph([("a", "b", attributes), ("b", "c", {})])
+    text = "\n".join(nx.generate_edgelist(graph, delimiter)) + "\n"
+    assert read(text) == [("a", "b", attributes.get("role")), ("b", "c", None)]
+
+
+def test_uneven_rows_far_down_are_read_as_the_first_are(read):
+    pairs = [(f"/page/{n:030}", f"/page/{n + 1}") for n in range(60_000)]
+    lines = [f"{source},{target},\n\n" for source, target in pairs]
+    lines[-5] = lines[-5].replace(",\n", "\n")
+    assert read("source,target,role\n" + "".join(lines)) == [(*pair, None) for pair in pairs]
+
+
+def workbook(*sheets):
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"strings_to_urls": False}) as book:
+        for rows in sheets:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(rows):
+                sheet.write_row(number + 1, 1, row)
+    return content.getvalue()
+
+
+def test_workbooks(read):
+    header = ("Source", "Target", "Role")
+    assert read(workbook([["My links"], [], header, *EDGES])) == EDGES
+    assert read(workbook([["Notes"]], [header, *EDGES[:2]], [], [header, EDGES[2]])) == EDGES
+    assert read(workbook([(1, 2), (2, "007")])) == [("1", "2", None), ("2", "007", None)]
+    with pytest.raises(InputError, match="several sheets"):
+        read(workbook(EDGES, EDGES))
+
+
+FROG_LANGUAGES = [
+    "Type,Source,Destination,Size,Alt,Anchor,Status Code,Status,Follow;Hyperlink;HTTP Redirect",
+    "Type,Source,Destination,Taille,Alt,Ancrage,Code,Statut,Suivre;Hyperlien;Redirection HTTP",
+    "Typ,Quelle,Ziel,Größe,Alt,Anker,Statuscode,Status,Folgen;Hyperlink;HTTP-Weiterleitung",
+    "Tipo,Fuente,Destino,Tamaño,Alt,Ancla,Código,Estado,Seguir;Hipervínculo;Redirección HTTP",
+    "種類,元,先,サイズ,代替,アンカー,コード,状態,フォロー;ハイパーリンク;HTTPリダイレクト",
+]
+
+
+@pytest.mark.parametrize("columns", [None, "-,source,target,-,-,text"])
+@pytest.mark.parametrize("save", [workbook, None], ids=["xlsx", "csv"])
+@pytest.mark.parametrize("language", FROG_LANGUAGES, ids=range(5))
+def test_screaming_frog_in_any_language(tmp_path, language, save, columns):
+    header, hyperlink, redirect = language.split(";")
+    rows = [
+        header.split(","),
+        (hyperlink, "http://a/", "http://a/old", 0, "", "CSS", 301, "Moved", True),
+        ("CSS", "http://a/", "http://a/a.css", 9, "", "", 200, "OK", True),
+        (redirect, "http://a/old", "http://a/older", 0, "", "", 302, "Found", True),
+        (redirect, "http://a/older", "http://a/gone", 0, "", "", 404, "Not Found", True),
+        (hyperlink, "http://a/", "http://b/", 0, "", "Ad", 0, "Blocked", False),
+    ]
+    path = write_csv(tmp_path / "all_inlinks", rows)
+    if save:
+        path.write_bytes(save(rows))
+    table = read_edges(path, columns)
+    names = ("target", "text", "nofollow", "status", "redirects_to")
+    assert [tuple(row.values()) for row in table.select(names).to_pylist()] == [
+        ("http://a/old", "CSS", False, 404, "http://a/gone"),
+        ("http://b/", "Ad", True, None, None),
+    ]
+
+
+@pytest.mark.parametrize("columns", [None, "-,source,target"])
+def test_screaming_frog_in_an_unknown_language_is_refused(read, columns):
+    text = "Laji,Lähde,Kohde\nLinkki,http://a/,http://a/b\nCSS,http://a/,http://a/a.css\n"
+    with pytest.raises(InputError, match=r"Linkki.*English"):
+        read(text, columns=columns)
+
+
+def test_another_tools_types_are_not_filtered(read):
+    assert len(read("type,source,target\nimage,/a,/b\ncitation,/a,/c\n")) == 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pa.table({"source": ["a"], "target": [["b", "c"]]}),
+        pa.table({"source": ["a"], "target": ["b"], "role": [{"name": "action"}]}),
+        pa.table({"source": [b"\xff"], "target": ["b"]}),
+        pa.table({"source": ["a"], "target": ["b"], "count": ["many"]}),
+        pa.table([["a"], ["b"], ["c"]], names=["source", "target", "target"]),
+    ],
+    ids=range(5),
+)
+def test_odd_parquet_columns_are_named(tmp_path, table):
+    pq.write_table(table, path := tmp_path / "edges.parquet")
+    with pytest.raises(InputError, match="column"):
+        read_edges(path)
+
+
+def parquet(table):
+    pq.write_table(table, sink := io.BytesIO())
+    return sink.getvalue()
+
+
+SOUND_FILES = [
+    CLEAN.encode(),
+    BODY.replace(",", " ").encode(),
+    gzip.compress(CLEAN.encode(), mtime=0),
+    workbook(EDGES),
+    parquet(pa.table(list(map(list, zip(*EDGES, strict=True))), ["source", "target", "role"])),
+]
+
+
+@given(st.sampled_from(SOUND_FILES), st.floats(0, 1), st.binary(max_size=4), st.booleans())
+def test_damage_never_gives_a_traceback(read, content, place, noise, cut):
+    at = int(place * len(content))
+    with suppress(InputError):
+        assert read(content[:at] + noise + (b"" if cut else content[at + len(noise) :]))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"# seeds\nhttp://a/?n=1,2\n\nhttp://b/?n=3,4\n",
+        b"http://a/?n=1,2 the first\r\nhttp://b/?n=3,4\r\n",
+        b'Seeds\nURL,Note\n"http://a/?n=1,2",first\n"http://b/?n=3,4"\n',
+        "name;url\nA;http://a/?n=1,2\nB;http://b/?n=3,4\n".encode("utf-16"),
+        workbook([("Address", "Status"), ("http://a/?n=1,2", 200), ("http://b/?n=3,4", 200)]),
+    ],
+    ids=range(5),
+)
+def test_seed_lists(tmp_path, content):
+    (path := tmp_path / "seeds").write_bytes(content)
+    assert read_seed_list(str(path)) == ["http://a/?n=1,2", "http://b/?n=3,4"]
+
+
+def test_a_seed_without_scheme_is_not_passed_over(tmp_path):
+    (path := tmp_path / "seeds.txt").write_text("http://a/\nexample.org/b\n")
+    with pytest.raises(InputError, match=r"example\.org/b"):
+        read_seed_list(str(path))
