@@ -34,7 +34,7 @@ class Corrections:
     def read(cls, label_files: Sequence[str], rules: str | None) -> "Corrections":
         """Read the files. One may be empty, but not all."""
         overrides = read_overrides(rules) if rules else []
-        labels = read_labels(label_files)
+        labels = read_labels(label_files, allow_empty=bool(overrides))
         if not (labels or overrides):
             raise InputError("Give a label file, or --rules with a file that has a rule.")
         return cls(labels, overrides)

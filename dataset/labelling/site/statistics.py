@@ -15,22 +15,25 @@ FEWEST = 3
 RolesOf = Callable[[Sequence[Cues]], list[str]]
 """Gives links the roles that their own pages suggest."""
 
+_MID_SENTENCE = cue("before:words")
 _SENTENCE = cue("prose:paragraph", "prose:sentence")
-_RUNS_ON = cue("before:words", "after:words")
-_SHORT_SENTENCE = cue("prose:phrase", "block:paragraph", "before:words")
+_PARAGRAPH = cue("block:paragraph")
+_PHRASE, _RUNS_ON = cue("prose:phrase"), cue("after:words")
+_FORM, _TEXT = cue("landmark:form"), cue("nearest:writing", "nearest:article")
 _NOT_CITING = (
     cue("url:same-page", "url:script", "url:contact", "path:tag", "path:person", "rel:template")
-    | cue("text:none", "text:number", "text:date", "text:symbol")
+    | cue("text:none", "text:number", "text:date", "text:symbol", "path:site-page")
     | cue("block:heading", "class:api", "landmark:nav")
 )
 
 
 def in_running_text(link: Cues) -> bool:
-    """Whether a link is worded into a sentence, whatever the markup round it is called."""
-    if link & _NOT_CITING:
+    """Whether a link is worded into a sentence, unlike a title that a description follows."""
+    if link & _NOT_CITING or (link & _FORM and not link & _TEXT):
         return False
-    is_long = bool(link & _SENTENCE and link & _RUNS_ON)
-    return is_long or link & _SHORT_SENTENCE == _SHORT_SENTENCE
+    if link & _PARAGRAPH:
+        return bool(link & (_SENTENCE | _PHRASE) and link & (_MID_SENTENCE | _RUNS_ON))
+    return bool(link & _SENTENCE and link & _MID_SENTENCE)
 
 
 class SlotStatistics:
