@@ -3,19 +3,18 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pyarrow as pa
 import torch
 
 from dataset.common.errors import InputError
 from dataset.graphs.indexed import load_graph
 from dataset.graphs.splits import stratified_split
-from dataset.tables.edges import EdgeFile
+from dataset.tables.edges import EdgeFile, EdgeSource
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
 
 
-def to_geometric(edges: str | Path | pa.Table, *, seed: int = 0) -> "Data":
+def to_geometric(edges: EdgeSource, *, seed: int = 0) -> "Data":
     """Return an edge list, or a folder's full graph, as a ``Data`` for classifying edges.
 
     It has an edge for each input row. ``y`` is its index in ``roles``, or -1 if it has no role,
@@ -27,7 +26,7 @@ def to_geometric(edges: str | Path | pa.Table, *, seed: int = 0) -> "Data":
     except ImportError:
         raise InputError("This needs PyTorch Geometric: `pip install torch_geometric`.") from None
 
-    if not isinstance(edges, pa.Table) and Path(edges, "full.parquet").is_file():
+    if isinstance(edges, str | Path) and Path(edges, "full.parquet").is_file():
         edges = Path(edges, "full.parquet")
     graph = load_graph(EdgeFile.of(edges))
     splits = stratified_split(graph, seed)

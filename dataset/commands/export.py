@@ -46,7 +46,7 @@ def command(
     ending = Path(out.name.lower().removesuffix(".gz")).suffix[1:]
     form = chosen or ending
     origin = Origin("export", [edges], {**file.settings(), "format": form, "seed": seed})
-    notes = []
+    notes: list[str] = []
     if form in _TRIPLES:
         with output_folder(out, origin, force=force) as draft:
             counts, notes = triples.write_triples(load_graph(file), draft, form, seed)

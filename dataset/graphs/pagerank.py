@@ -95,7 +95,7 @@ def _divided(links: csr_array, share: float) -> csr_array:
 
 def _stationary(transitions: csr_array, living: NDArray[np.bool_], damping: float) -> Scores:
     """Power iteration. What a page does not pass along its links goes to every living page."""
-    everywhere = living / max(np.count_nonzero(living), 1)
+    everywhere = living / max(int(living.sum()), 1)
     rank, inward = everywhere, transitions.T
     for _ in range(_MOST_STEPS):
         passed = inward @ (damping * rank)

@@ -1,6 +1,6 @@
 """How the links between one pair of pages become one edge."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,9 +27,9 @@ class Links(NamedTuple):
     nofollow: Flags
     has_text: Flags
 
-    def take(self, rows: Rows) -> Self:
+    def take(self, rows: Rows) -> "Links":
         """Some of the links."""
-        return self._make(column[rows] for column in self)
+        return Links._make(column[rows] for column in self)
 
 
 class Pairs(NamedTuple):

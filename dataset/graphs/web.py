@@ -107,7 +107,7 @@ def _merge_aliases(
         end[graph.target[rows]] = redirects_to.indices.drop_null().to_numpy()
         ends = redirects_to.dictionary.cast(names.type).take(pa.array(end, mask=end < 0))
         loops = np.flatnonzero(pc.equal(ends, names).fill_null(False)).astype(np.int32)
-        names, redirected = pc.coalesce(ends, names), np.count_nonzero(end >= 0) - len(loops)
+        names, redirected = pc.coalesce(ends, names), int(np.sum(end >= 0)) - len(loops)
     if _names_are_urls(graph):
         names = respelled(names)
     if names is graph.names:
@@ -115,7 +115,7 @@ def _merge_aliases(
     pages = Names()
     page = pages.add(names)
     graph = replace(graph, names=pages.names, source=page[graph.source], target=page[graph.target])
-    return graph, page[loops], int(redirected)
+    return graph, page[loops], redirected
 
 
 def _states(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import quote
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from dataset.graphs.indexed import Names, Numbers, chunks
 from dataset.tables.edges import EDGES, ENDS, EdgeFile
 
-Text = str | pa.Array
+Text: TypeAlias = str | pa.Array
 """The same text for every row, or a text for each."""
 
 _BATCH_NODES = 1 << 16

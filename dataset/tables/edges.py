@@ -1,13 +1,14 @@
 """The one reader of edge lists: Parquet, CSV, TSV, workbooks, triples, SNAP and SEO exports."""
 
 import json
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property, partial, reduce
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -41,6 +42,7 @@ ENDS = ("source", "target")
 CARRIED = ("nofollow", "followed_as", "status", "redirects_to")
 """What a ranking needs besides roles, and predictions therefore keep."""
 
+EdgeSource: TypeAlias = str | Path | pa.Table | Mapping[str, Any] | Iterable[Sequence[object]]
 Batch = dict[str, pa.Array]
 
 _CONVERSIONS: dict[str, Callable[[pa.Array], pa.Array]] = {
@@ -74,9 +76,20 @@ class EdgeFile:
     """Edges in memory, which are read in place of a file."""
 
     @classmethod
-    def of(cls, edges: "str | Path | pa.Table") -> Self:
-        """The edges in a file, or in a table in memory."""
-        return cls("The table", table=edges) if isinstance(edges, pa.Table) else cls(edges)
+    def of(cls, edges: EdgeSource) -> Self:
+        """The edges in a file, a table, a data frame, a mapping of columns, or rows."""
+        if isinstance(edges, str | os.PathLike):
+            return cls(Path(edges) if isinstance(edges, os.PathLike) else edges)
+        try:
+            if not (isinstance(edges, Mapping) or hasattr(edges, "__arrow_c_stream__")):
+                cells = list(zip(*edges, strict=True)) or [(), ()]
+                edges = dict(zip(EDGES.names[: min(len(cells), 4)], cells, strict=True))
+            return cls("The table", table=pa.table(edges))
+        except (ValueError, TypeError, NotImplementedError) as error:
+            raise InputError(
+                "Edges must be a path, a table, or rows that all have a source and a target, and "
+                f"perhaps a role and a text ({error})."
+            ) from None
 
     def provenance(self) -> dict[str, Any]:
         """How the file was made if it is one of our graphs, and otherwise nothing."""

@@ -1,17 +1,27 @@
 import json
+import shutil
+import string
 from collections import Counter
 from random import Random
 
 import networkx as nx
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset import InputError
+from dataset.graphs import balance, merging
+from dataset.graphs.card import Built
+from dataset.graphs.numbering import Numbering
 from dataset.graphs.quotas import quotas
+from dataset.graphs.spellings import respelled
 from dataset.roles import ROLES
+from dataset.storage.crawl import Crawl
+from dataset.storage.summary import Coverage, save_coverage
+from dataset.urls import page_key
 from tests.support import buttons, column, dataset, menu, prose, record, rows, write_csv, write_warc
 
 URL = "https://example.org"
@@ -137,3 +147,156 @@ def test_another_crawls_graphs_are_not_replaced(demo_crawl, tmp_path):
     with pytest.raises(InputError, match="--force"):
         dataset("build", demo_crawl, "--out", graphs)
     assert column(graphs / "full.parquet", "target") == [f"{URL}/b"]
+
+
+@given(st.lists(st.lists(st.text("abc", max_size=3))))
+def test_numbering_is_by_first_sight(calls):
+    numbering, plain = Numbering(), {}
+    for strings in calls:
+        known = len(plain)
+        numbers, new = numbering.add(pa.array(strings, pa.string()))
+        assert numbers.tolist() == [plain.setdefault(text, len(plain)) for text in strings]
+        assert new.to_pylist() == list(plain)[known:]
+
+
+def test_urls_that_differ_in_two_letters_stay_apart(tmp_path):
+    letters = string.ascii_lowercase
+    paths = [f"/a-post-num{a}/images{b}/and-so-on" for a in letters for b in letters]
+    pages = {f"{URL}/{'x' * n}": menu(*(f"/{'x' * n}{path}" for path in paths)) for n in range(8)}
+    graphs, _ = build(write_warc(tmp_path / "a.warc.gz", pages))
+    assert len(set(column(graphs / "full.parquet", "target"))) == 8 * len(paths)
+
+
+def test_the_size_of_a_chunk_changes_nothing(demo_archive, tmp_path, monkeypatch):
+    dataset(
+        "ingest",
+        write_warc(tmp_path / "b.warc.gz", {f"{URL}/": menu("/b")}),
+        "--out",
+        tmp_path / "b",
+    )
+    dataset("ingest", demo_archive, "--out", tmp_path / "a")
+    dataset("build", tmp_path / "b", tmp_path / "a", "--out", tmp_path / "whole")
+    monkeypatch.setattr(merging, "_CHUNK_LINKS", 1)
+    dataset("build", tmp_path / "b", tmp_path / "a", "--out", tmp_path / "chunked")
+    for name in ("full.parquet", "nodes.parquet", "balanced.parquet"):
+        assert pq.read_table(tmp_path / "whole" / name) == pq.read_table(
+            tmp_path / "chunked" / name
+        )
+
+
+@given(st.lists(st.sampled_from(["/", "a", "%7e", "%c3", "%2F", "?", "&", "utm_id=1", "#/", "="])))
+def test_a_column_is_respelled_as_each_url_is(pieces):
+    urls = [f"{URL}/{''.join(pieces)}", f"{URL}/plain"]
+    assert respelled(pa.array(urls)).to_pylist() == list(map(page_key, urls))
+
+
+def targets(graphs):
+    return {url.removeprefix(URL) for url in column(graphs / "full.parquet", "target")}
+
+
+def test_percent_spellings_are_one_page(tmp_path):
+    pages = {f"{URL}/": menu("/%7Eann", "/~ann", "/caf%c3%a9", "/a%2Fb", "/a/b")}
+    graphs, _ = build(write_warc(tmp_path / "a.warc.gz", pages | {f"{URL}/caf%C3%A9": menu("/")}))
+    assert targets(graphs) == {"/", "/~ann", "/caf%C3%A9", "/a%2Fb", "/a/b"}
+
+
+def test_a_session_id_is_dropped_only_on_evidence(tmp_path):
+    talks = [f"/talk?session_id={n}" for n in range(4)]
+    pages = {f"{URL}{path}": f"<h1>{path}</h1>" + menu(*talks) for path in talks}
+    for token in ("8f14e45fceea167a", "c9f0f895fb98ab91"):
+        links = menu(*(f"/{name}?visit={token}" for name in "abc"))
+        pages |= {
+            f"http://shop.test/{name}?visit={token}": f"<h1>{name}</h1>{links}" for name in "ab"
+        }
+    graphs, built = build(write_warc(tmp_path / "a.warc.gz", pages))
+    assert targets(graphs) == {*talks, *(f"http://shop.test/{name}" for name in "abc")}
+    assert built["merged"] == {"another spelling, or a session id": 2}
+
+
+def article(canonical, seed, *links):
+    words = " ".join(Random(seed).choices(string.ascii_lowercase, k=400))
+    return f'<link rel="canonical" href="{canonical}"><p>{words}</p>' + menu("/", *links)
+
+
+def test_a_page_is_merged_into_its_canonical_one_only_if_they_are_alike(tmp_path):
+    posts = [f"/post{n}" for n in range(9)]
+    pages = {
+        "/shop/rye": article("/old-rye", 1, "/shop/") + "In the shop",
+        "/rye": article("/rye", 1, "/oats"),
+        "/about": article("/rye", 2),
+        "/rye?page=2": article("/rye", 1, *posts),
+        "/barley": article("/never-fetched", 3),
+        "/ping": article("/pong", 4),
+        "/pong": article("/ping", 4),
+    }
+    archive = write_warc(tmp_path / "a.warc.gz", {URL + path: html for path, html in pages.items()})
+    with archive.open("ab") as file:
+        file.write(record(f"{URL}/", menu(*pages)))
+        file.write(record(f"{URL}/old-rye", "", 301, {"Location": "/rye"}))
+    graphs, built = build(archive)
+    assert targets(graphs) == {"/", "/oats", *posts, *pages} - {"/shop/rye"}
+    assert built["merged"] == {"redirect": 1, "copy of its canonical page": 1}
+    assert built["dropped"]["page fetched twice"]["navigation"] == 2
+    assert "4 pages name a canonical page" in built["notes"][-1]
+
+
+def test_several_crawls_make_one_graph(tmp_path):
+    sites = [{"/": menu("/a"), "/a": menu("/b")}, {"/a": menu("/later"), "/b": menu("/")}]
+    for name, site in zip("12", sites, strict=True):
+        archive = write_warc(tmp_path / f"{name}.warc.gz", {URL + p: h for p, h in site.items()})
+        dataset("ingest", archive, "--out", tmp_path / name)
+    alone = dataset("build", tmp_path / "1", "--out", tmp_path / "alone")
+    both = dataset("build", tmp_path / "1", tmp_path / "2", "--out", graphs := tmp_path / "both")
+    assert targets(graphs) == {"/", "/a", "/b"}
+    assert (alone["coverage"]["left"], both["coverage"]["complete"]) == (1, True)
+    assert all(f"{name}.warc.gz" in (graphs / "README.md").read_text() for name in "12")
+
+
+def test_the_card_and_the_ranking_say_what_the_crawl_left_out(demo_crawl, tmp_path):
+    crawl = shutil.copytree(demo_crawl, tmp_path / "crawl")
+    save_coverage(Crawl(crawl), Coverage(False, ["it stopped at its budget"], 7, ["staging.test"]))
+    dataset("build", crawl, "--out", graphs := tmp_path / "graphs")
+    card = (graphs / "README.md").read_text()
+    assert "`ROBOTSTXT_OBEY=0`) on staging.test" in card
+    for text in (card, " ".join(dataset("rank", graphs / "full.parquet")["notes"])):
+        assert all(fact in text for fact in ("partial", "its budget", "7 known URLs"))
+
+
+def test_rules_reach_the_graph_and_labels_overrule_them(tmp_path):
+    archive = write_warc(tmp_path / "a.warc.gz", {f"{URL}/a": menu("/b", "/c") + prose("/d")})
+    dataset("ingest", archive, "--out", tmp_path / "crawl")
+    slot = column(tmp_path / "crawl/links", "slot")[0]
+    (rules := tmp_path / "rules.toml").write_text(f'[[rule]]\nrole = "action"\nslot = "{slot}"\n')
+    labels = [("source", "href", "role"), (f"{URL}/a", "/c", "navigation")]
+    options = ["--rules", rules, "--labels", write_csv(tmp_path / "labels.csv", labels)]
+    graphs, built = build(archive, *options)
+    assert dict(rows(graphs / "full.parquet", "target", "role")) == {
+        f"{URL}/b": "action",
+        f"{URL}/c": "navigation",
+        f"{URL}/d": "suggestion",
+    }
+    assert (built["changed_by_rules"], built["corrected"]) == (2, 1)
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"graphs": {}}', '{"graphs": {"full": 1}}'])
+def test_damaged_figures_are_named(tmp_path, content):
+    (tmp_path / "graphs.json").write_text(content)
+    with pytest.raises(InputError, match=r"graphs\.json is damaged"):
+        Built.read(tmp_path)
+
+
+class CountedReads(list):
+    reads = 0
+
+    def __getitem__(self, index):
+        self.reads += 1
+        return super().__getitem__(index)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_joining_the_pieces_of_a_long_chain_takes_linear_time(order):
+    parent = CountedReads(range(-1, 2_000))
+    tree = balance._PathTree(0, parent, [0] * len(parent), [500, 0, 0])
+    joined = [step for piece in range(10, 2_001, 10)[::order] for step in tree.join(piece)]
+    assert sorted(joined) == list(range(1, 501))
+    assert parent.reads <= 2 * len(parent)

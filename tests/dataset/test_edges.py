@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset import InputError, read_edges
+from dataset.tables.edges import EdgeFile
 from dataset.tables.labels import read_labels
 from dataset.tables.seeds import read_seed_list
 from tests.support import write_csv
@@ -312,3 +313,13 @@ def test_a_seed_without_scheme_is_not_passed_over(tmp_path):
     (path := tmp_path / "seeds.txt").write_text("http://a/\nexample.org/b\n")
     with pytest.raises(InputError, match=r"example\.org/b"):
         read_seed_list(str(path))
+
+
+def test_edges_in_memory():
+    expected = [{"source": "a", "target": "b", "role": "action"}]
+    columns = {"From": ["a"], "To": ["b"], "Role": ["Action"]}
+    for edges in ([("a", "b", "action")], columns, pa.table(columns)):
+        assert next(EdgeFile.of(edges).scan()).to_pylist() == expected
+    for edges in ([("a", "b"), ("a",)], [("a", None)], [], 7):
+        with pytest.raises(InputError):
+            next(EdgeFile.of(edges).scan())

@@ -70,7 +70,7 @@ def test_networkx_reads_back_every_edge_of_xml(tmp_path_factory, ending, load, e
         for source, target, attributes in graph.edges(data=True)
     ]
     assert Counter(tuple(edge[name] for name in edges[0]) for edge in read) == Counter(
-        tuple(edge.values()) for edge in edges
+        tuple(edge[name] for name in edges[0]) for edge in edges
     )
 
 

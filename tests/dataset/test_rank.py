@@ -193,7 +193,7 @@ def test_names_that_are_no_urls_get_the_plain_ranking(tmp_path):
     (path := tmp_path / "snap.txt").write_text("1 2\n3 2\n")
     figures, ranked = rank(path)
     assert figures["roles_from"] is None
-    assert [(name, row["plain_rank"]) for name, row in ranked.items()][0] == ("2", 1)
+    assert {name: row["plain_rank"] for name, row in ranked.items()} == {"2": 1, "1": 2, "3": 2}
 
 
 def test_a_long_chain_is_ranked(tmp_path):
