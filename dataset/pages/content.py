@@ -7,6 +7,7 @@ import numpy as np
 
 from dataset.pages.document import Document
 
+_TEMPLATE = ("nav", "aside", "footer")
 _SHINGLE = 8  # bytes, so that one fits an integer
 _SKETCH_SIZE = 32
 _SKETCHED_BYTES = 1 << 14
@@ -22,9 +23,9 @@ class Fingerprint(NamedTuple):
 
 def fingerprint(document: Document) -> Fingerprint:
     """Fingerprint the title and own text. This cuts the rest out of the tree, so call it last."""
-    text = f"{document.title}\n{_own_text(document)}".encode()
+    text = f"{document.title} {_own_text(document)}".encode()
     digest = int.from_bytes(hashlib.sha256(text).digest()[:8], signed=True)
-    return Fingerprint(digest, _sketch(text[:_SKETCHED_BYTES].ljust(_SHINGLE)))
+    return Fingerprint(digest, _sketch(text[:_SKETCHED_BYTES]))
 
 
 def similarity(one: bytes, other: bytes) -> float:
@@ -36,20 +37,22 @@ def similarity(one: bytes, other: bytes) -> float:
 
 def _own_text(document: Document) -> str:
     """The text outside menus, sidebars and footers; on a page that has no other, theirs."""
-    if (body := document.tree.body) is None:
-        return ""
-    removed = []
-    for node in reversed(body.css("script, style, nav, aside, footer")):  # inner ones first
+    tree = document.tree
+    template = [node for name in _TEMPLATE for node in tree.tags(name)]
+    for node in (*template, *tree.tags("script"), *tree.tags("style")):
         node.decompose(recursive=False)
-        if node.tag not in ("script", "style"):
-            removed.append(node)
-    return body.text_lexbor().strip() or " ".join(node.text_lexbor() for node in removed)
+    text = tree.body.text_lexbor().strip() if tree.body else ""
+    return text or " ".join(node.text_lexbor() for node in template)
 
 
 def _sketch(text: bytes) -> bytes:
-    """The smallest distinct hashes of the text's overlapping shingles: a bottom-k MinHash."""
+    """The smallest distinct hashes of the text's shingles: a bottom-k MinHash."""
+    text = b" %b ........" % text  # so that the shortest text has a shingle
     shingles = np.ndarray(len(text) - _SHINGLE + 1, "<u8", text, strides=1)
-    hashes = (shingles * _MULTIPLIER >> np.uint64(32)).astype("<u4")
+    # One kind of byte in eight starts a shingle: spaces, and enough others in any script.
+    first, second = (np.frombuffer(text, np.uint8, len(shingles), offset) for offset in (0, 1))
+    starts = np.flatnonzero((first & 7 == 0) & (second > ord(" ")))
+    hashes = (shingles[starts] * _MULTIPLIER >> 32).astype("<u4")
     hashes.sort()
     distinct = hashes[np.concatenate(([True], hashes[1:] != hashes[:-1]))]
     return distinct[:_SKETCH_SIZE].tobytes()

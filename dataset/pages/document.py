@@ -3,23 +3,22 @@
 import codecs
 from dataclasses import dataclass
 
-import numpy as np
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 from w3lib.encoding import html_encoding, html_to_unicode
 
 from dataset.common.errors import InputError, PageRefused
 from dataset.pages.directives import Directives, meta_directives
+from dataset.pages.limits import within_limits
+from dataset.pages.nesting import MAX_DEPTH as MAX_DEPTH
+from dataset.pages.nesting import too_deep as too_deep
 from dataset.pages.routes import Router, find_router
+from dataset.pages.xhtml import XHTML_TYPE, xhtml_as_html
 from dataset.urls import page_url, resolve
 
 MAX_BYTES = 20 << 20
-MAX_DEPTH = 4_000
 MAX_LINKS = 100_000
-
-_PROBE_ABOVE = 1 << 17
-_UNCLOSED_TAGS = 10_000
-_PROBE_SIZE = 1 << 15
-_ORDINARY_DEPTH = 100
+MAX_BASE_BYTES = 32 << 20
+"""Of the base URL times the links, each of which may repeat it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,68 +49,65 @@ class Document:
 def parse(
     html: str | bytes, url: str, content_type: str | None = None, *, rendered: bool = False
 ) -> Document:
-    """Parse a page. Bytes are decoded by the charset in ``content_type``, else in the page."""
+    """Parse a page, or raise ``PageRefused``.
+
+    Bytes are decoded by the charset in ``content_type``, else in the page. ``rendered`` says that
+    the markup is a browser's DOM.
+    """
     source = page_url(url)
     if source is None:
         raise InputError(f"{url!r} is not a page's address. Give an absolute http or https URL.")
     if len(html) > MAX_BYTES:
         raise too_large()
-    if isinstance(html, str):
-        encoding, markup = "utf-8", html.encode("utf-8", "replace")
-    elif (encoding := html_encoding(content_type, html, url=source)) == "utf-8":
-        markup = html.removeprefix(codecs.BOM_UTF8)  # the parser's own encoding
-    else:
-        markup = html_to_unicode(content_type, html, url=source)[1].encode()
-    if len(markup) > _PROBE_ABOVE:
-        _probe_depth(markup)
-    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    markup, encoding = _as_utf8(html, source, content_type)
+    if (content_type or "").lstrip().lower().startswith(XHTML_TYPE):
+        markup = xhtml_as_html(markup)
+    tree = _tree(within_limits(markup))
 
-    anchors = tree.tags("a")
-    if tree.tags("area"):
-        anchors = tree.css("a, area")
+    anchors = tree.css("a, area") if tree.tags("area") else tree.tags("a")
+    base = _base_url(tree, source)
     if len(anchors) > MAX_LINKS:
         raise PageRefused("too-many-links", f"The page has more than {MAX_LINKS:,} links.")
-    base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
-    base_url = None if base is None else resolve(base.attrs.get("href") or "", source)
-    head = tree.head
-    title = head and head.css_first("title")
+    if len(anchors) * len(base) > MAX_BASE_BYTES:
+        message = f"The page has {len(anchors):,} links on a base URL of {len(base):,} characters."
+        raise PageRefused("too-long-base", message)
+    title = tree.head and tree.head.css_first("title")
     return Document(
         tree,
         source,
-        base_url
-        if base_url and not base_url.startswith(("data:", "javascript:"))
-        else source.partition("#")[0],
-        "utf-8" if encoding.startswith(("utf", "UTF")) else encoding,
+        base,
+        encoding,
         " ".join(title.text().split()) if title else "",
         meta_directives(tree),
         anchors,
-        find_router(tree, markup, source, rendered=rendered),
+        find_router(tree, anchors, source, rendered=rendered),
     )
 
 
-def _probe_depth(markup: bytes) -> None:
-    """Refuse endless nesting before the parser, whose time grows with its square, meets it.
+def _as_utf8(html: str | bytes, url: str, content_type: str | None) -> tuple[bytes, str]:
+    """The markup in the parser's own encoding, and the encoding of the page's queries."""
+    if isinstance(html, str):
+        return html.encode("utf-8", "replace"), "utf-8"
+    encoding = html_encoding(content_type, html, url=url)
+    if encoding == "utf-8":
+        return html.removeprefix(codecs.BOM_UTF8), encoding
+    markup = html_to_unicode(content_type, html, url=url)[1].encode()
+    return markup, "utf-8" if encoding.lower().startswith(("utf", "replacement")) else encoding
 
-    Where many tags seem unclosed, each slice of the page is parsed alone, which is quick, and the
-    elements that it leaves open are added up.
-    """
-    text = np.frombuffer(markup, np.uint8)
-    closing = text[np.flatnonzero(text[:-1] == ord("<")) + 1] == ord("/")
-    if np.cumsum(np.where(closing, -1, 1)).max(initial=0) < _UNCLOSED_TAGS:
-        return
-    depth = 0
-    for start in range(0, len(markup), _PROBE_SIZE):
-        node, opened = LexborHTMLParser(markup[start : start + _PROBE_SIZE]).body, 0
-        while node is not None:
-            node, opened = node.last_child, opened + 1
-        depth += opened if opened > _ORDINARY_DEPTH else 0
-        if depth > MAX_DEPTH:
-            raise too_deep()
+
+def _tree(markup: bytes) -> LexborHTMLParser:
+    try:
+        return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    except SelectolaxError:  # any bytes are HTML, so only an allocation can fail
+        raise MemoryError from None
+
+
+def _base_url(tree: LexborHTMLParser, url: str) -> str:
+    href = next((node.attrs["href"] for node in tree.tags("base") if "href" in node.attrs), None)
+    base = resolve(href, url) if href else None
+    return base if base and not base.startswith(("data:", "javascript:")) else url.partition("#")[0]
 
 
 def too_large() -> PageRefused:
+    """The refusal of a body past ``MAX_BYTES``."""
     return PageRefused("too-large", f"The page is larger than {MAX_BYTES >> 20} MiB.")
-
-
-def too_deep() -> PageRefused:
-    return PageRefused("too-deep", f"The page nests elements more than {MAX_DEPTH:,} deep.")

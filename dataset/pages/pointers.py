@@ -36,13 +36,16 @@ class Refresh(NamedTuple):
 def canonical_of(document: Document, link_headers: Iterable[str]) -> str | None:
     """The canonical URL that the page names. Claims that contradict each other name none."""
     claims = {resolve(href, document.url) for href in _canonical_in_headers(link_headers)}
-    # Markup in the body may be a visitor's, so search engines too read the head alone.
-    for node in (
-        document.tree.head.css("link[rel~=canonical i][href]") if document.tree.head else ()
-    ):
-        claims.add(document.resolve(node.attrs.get("href") or ""))
+    for node in document.tree.tags("link"):
+        if "canonical" in (node.attrs.get("rel") or "").lower().split() and _is_at_top(node):
+            claims.add(document.resolve(node.attrs.get("href") or ""))
     urls = set(filter(None, (page_url(claim or "") for claim in claims)))
     return urls.pop() if len(urls) == 1 else None
+
+
+def _is_at_top(node: LexborNode) -> bool:
+    """Markup deep in the body may be a visitor's. A stray ``<img>`` ends the head early, though."""
+    return node.parent is not None and node.parent.tag in ("head", "body")
 
 
 def _canonical_in_headers(headers: Iterable[str]) -> Iterator[str]:

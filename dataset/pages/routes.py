@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dataset.urls import origin_of, page_url, route_of, without_parameters
 
-_may_hold_routes = re.compile(rb"#[/!]").search
+_SAMPLE = 8  # links; where routes are the most, one of them is among these
+_has_no_page = re.compile(r"(?i)\s*(mailto|tel|javascript):").match
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +33,20 @@ class Router:
 
 
 def find_router(
-    tree: LexborHTMLParser, markup: bytes, url: str, *, rendered: bool
+    tree: LexborHTMLParser, anchors: list[LexborNode], url: str, *, rendered: bool
 ) -> Router | None:
     """The page's router, or None on an ordinary page, where ``#/x`` only drives a widget."""
-    if route_of(url) or (_may_hold_routes(markup) and (rendered or _navigates_by_routes(tree))):
-        return Router(url, b"docsify" in markup and tree.css_matches(".markdown-section"))
+    if rendered or route_of(url) or _navigates_by_routes(tree, anchors):
+        return Router(url, is_docsify=tree.css_matches("section.content > .markdown-section"))
     return None
 
 
-def _navigates_by_routes(tree: LexborHTMLParser) -> bool:
-    """Whether a page with scripts links to several routes, and to fewer plain pages of its site."""
-    hrefs = {node.attrs.get("href") or "" for node in tree.css('a[href*="#/"], a[href*="#!"]')}
-    routes = set(filter(None, map(route_of, hrefs)))
-    if len(routes) < 2 or not tree.tags("script"):
+def _navigates_by_routes(tree: LexborHTMLParser, anchors: list[LexborNode]) -> bool:
+    """Whether a page with scripts links to several routes, and to fewer plain pages."""
+    sample = anchors[:: len(anchors) // _SAMPLE + 1]
+    if not any(route_of(node.attrs.get("href") or "") for node in sample):
         return False
-    plain = tree.css('a[href]:not([href*="#"], [href^="mailto:"], [href^="javascript:"])')
-    return len({node.attrs.get("href") for node in plain}) < len(routes)
+    hrefs = {node.attrs.get("href") or "" for node in anchors}
+    routes = set(filter(None, map(route_of, hrefs)))
+    plain = [href for href in hrefs if href and "#" not in href and not _has_no_page(href)]
+    return len(routes) > max(1, len(plain)) and bool(tree.tags("script"))

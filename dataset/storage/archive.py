@@ -1,39 +1,42 @@
-"""Captures as a standard WARC file."""
+"""Captures as a standard WARC file.
 
-import io
+Every crawled page comes through here, and warcio's writer costs half as much as labelling the
+page. So the records are written directly, and the tests read them with warcio.
+"""
+
+import uuid
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from http.client import responses
 
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import BufferWARCWriter
+from isal import igzip
 
 from dataset.pages.capture import Capture
 
 
-class _VerbatimHeaders(StatusAndHeaders):  # type: ignore[misc]
-    """warcio would percent-encode what is outside ASCII, and so spoil a Link or Refresh header."""
-
-    def compute_headers_buffer(self, header_filter: object = None) -> None:
-        self.headers_buff = self.to_bytes()
-
-
 def to_warc(captures: Iterable[Capture]) -> bytes:
-    """Responses with decoded bodies, and only the headers that bear on links: no cookies."""
-    writer = BufferWARCWriter(warc_version="1.1")
-    for capture in captures:
-        status_line = f"{capture.status} {responses.get(capture.status or 0, 'Unknown')}"
-        headers = [(name, " ".join(value.splitlines())) for name, value in capture.headers()]
-        headers.append(("Content-Length", str(len(capture.body))))
-        fields = {"WARC-Date": capture.captured} if capture.captured else {}
-        if capture.partial:
-            fields["WARC-Truncated"] = "unspecified"
-        record = writer.create_warc_record(
-            capture.url,
-            "response",
-            io.BytesIO(capture.body),
-            len(capture.body),
-            warc_headers_dict=fields,
-            http_headers=_VerbatimHeaders(status_line, headers, "HTTP/1.1"),
-        )
-        writer.write_record(record)
-    return bytes(writer.get_contents())
+    """Responses with decoded bodies, and only the headers that bear on links: no cookies.
+
+    Each is a gzip member of its own, so the results of several calls can be joined.
+    """
+    return b"".join(igzip.compress(_record(capture), compresslevel=1) for capture in captures)
+
+
+def _record(capture: Capture) -> bytes:
+    status_line = f"HTTP/1.1 {capture.status} {responses.get(capture.status or 0, 'Unknown')}"
+    http = _header_block(status_line, [*capture.headers(), ("Content-Length", len(capture.body))])
+    fields = [
+        ("WARC-Type", "response"),
+        ("WARC-Record-ID", f"<{uuid.uuid4().urn}>"),
+        ("WARC-Target-URI", capture.url),
+        ("WARC-Date", capture.captured or f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"),
+        *([("WARC-Truncated", "unspecified")] if capture.partial else []),
+        ("Content-Type", "application/http; msgtype=response"),
+        ("Content-Length", len(http) + len(capture.body)),
+    ]
+    return b"".join([_header_block("WARC/1.1", fields), http, capture.body, b"\r\n\r\n"])
+
+
+def _header_block(first_line: str, fields: Iterable[tuple[str, object]]) -> bytes:
+    lines = (f"{name}: {value}".replace("\r", " ").replace("\n", " ") for name, value in fields)
+    return "\r\n".join([first_line, *lines, "", ""]).encode("utf-8", "replace")

@@ -62,6 +62,7 @@ def test_an_agents_name_holds_for_its_own_header_only():
         ("<link rel=canonical href=/c>", "</c>; rel=canonical", "/c"),
         ("<link rel=canonical href=/c>", "</d>; rel=canonical", None),
         ("<p>A comment: <link rel=canonical href=/spam>", "", None),
+        ("<noscript><img src=pixel></noscript><link rel=canonical href=/c>", "", "/c"),
         ("<link rel=canonical href=javascript:x>", "", None),
     ],
 )
