@@ -11,7 +11,7 @@ from itertools import repeat
 import numpy as np
 
 from dataset.common.errors import PageRefused
-from dataset.pages.nesting import LINK, MAX_DEPTH, STYLES, TABLE_PARTS, depths
+from dataset.pages.nesting import MAX_DEPTH, STYLES, TABLE_PARTS, depths
 from dataset.pages.outline import ELEMENT_SIZE, Outline
 from dataset.pages.tags import (
     ATTRIBUTE,
@@ -37,6 +37,7 @@ _SHORT_ELEMENT = 2  # tags within it
 _SAMPLE_STEP = 1 << 13  # bytes
 _FEW_NAMES = 100
 
+_LINK = NameSet("a")
 _STYLES = NameSet(STYLES)
 _ROOTS = NameSet("html body")
 _TABLE = NameSet("table")
@@ -77,7 +78,7 @@ def _is_harmless(markup: bytes) -> bool:
     start, name = rough_tags(markup)
     size = np.diff(start, append=len(markup))  # of a tag and the text after it
     copied = (size + ELEMENT_SIZE) * np.arange(len(start), 0, -1)
-    links = np.flatnonzero(LINK.find(name))
+    links = np.flatnonzero(_LINK.find(name))
     holders = np.count_nonzero(_LETS_LINKS_NEST.find(name))
     return bool(
         copied[_STYLES.find(name)].sum() + copied[links].max(initial=0) < 6_000_000
@@ -125,7 +126,7 @@ def _close_styles(page: Outline) -> bytes | None:
 
 def _close_links(page: Outline) -> bytes | None:
     """An open link is copied likewise, and text in nested links is read once for each of them."""
-    links = page.started(LINK)
+    links = page.started(_LINK)
     copied, read = page.copied_bytes(links), page.bytes_within(links)
     replaced = ~page.clean[links]
     if replaced.any():

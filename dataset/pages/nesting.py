@@ -22,7 +22,7 @@ _HEADINGS = "h1 h2 h3 h4 h5 h6"
 TABLE_PARTS = "caption colgroup tbody td tfoot th thead tr"
 _SCOPES = "applet caption marquee object table td template th foreignobject desc mi mo mn ms mtext"
 _SECTIONS = (
-    f"{_HEADINGS} article aside blockquote center dd details dialog dir dl dt fieldset figcaption "
+    f"{_HEADINGS} article aside blockquote center dd details dir dl dt fieldset figcaption "
     "figure footer form header hgroup li listing main menu nav ol pre search section summary ul"
 )
 _BLOCKS = f"{_SECTIONS} address div p"
@@ -31,7 +31,7 @@ _SPECIAL_BUT_BLOCKS = f"{_SCOPES} {TABLE_PARTS} button frameset noscript select"
 _NEVER_OPENED = NameSet(f"{_VOID_EVEN_IN_SVG} html head body")
 _VOID = NameSet(VOID_ELEMENTS)
 _NEVER_FOREIGN = NameSet(f"{STYLES} {_BLOCKS} span sub sup table var ruby")
-LINK = NameSet("a")
+_TABLE_PARTS = NameSet(TABLE_PARTS)
 
 # A tag closes an element unless one of these lies between them.
 _SCOPE = NameSet(_SCOPES)
@@ -42,25 +42,36 @@ _BUTTON_SCOPE = NameSet(f"{_SCOPES} button")
 _LIST_SCOPE = NameSet(f"{_SCOPES} ol ul")
 _BARRIERS = (_SCOPE, _TABLE_SCOPE, _ITEM_SCOPE, _SPECIAL, _BUTTON_SCOPE, _LIST_SCOPE)
 
-_Rule = tuple[NameSet, NameSet]
-"""What a tag closes, and the barrier that stops it."""
+_Rule = tuple[NameSet, NameSet | None]
+"""What a tag closes, and the barrier that stops it. With None, any element does."""
 
 _START_TAG_RULES: list[tuple[NameSet, _Rule]] = [
     (NameSet("li"), (NameSet("li"), _ITEM_SCOPE)),
     (NameSet("dd dt"), (NameSet("dd dt"), _ITEM_SCOPE)),
-    (NameSet(_BLOCKS), (NameSet("p"), _BUTTON_SCOPE)),
-    (NameSet(_HEADINGS), (NameSet(_HEADINGS), _SPECIAL)),
-    (NameSet("option"), (NameSet("option"), _SPECIAL)),
-    (NameSet("rp rt"), (NameSet("rp rt"), _SPECIAL)),
+    (NameSet(_BLOCKS.replace(" form ", " ")), (NameSet("p"), _BUTTON_SCOPE)),
     (NameSet("td th tr"), (NameSet("td th"), _TABLE_SCOPE)),
     (NameSet("tr"), (NameSet("tr"), _TABLE_SCOPE)),
-    (NameSet("tbody tfoot thead"), (NameSet("tbody tfoot thead"), _TABLE_SCOPE)),
-    (NameSet("form"), (NameSet("form"), _SPECIAL)),
+    *(
+        (names, (names, barrier))
+        for names, barrier in [
+            (NameSet("tbody tfoot thead"), _TABLE_SCOPE),
+            (NameSet("table"), _SCOPE),
+            (NameSet("button"), _SCOPE),
+            (NameSet("a"), _SPECIAL),
+            (NameSet("nobr"), _SPECIAL),
+            (NameSet("rp rt"), None),
+            (NameSet(_HEADINGS), None),
+            (NameSet("option"), None),
+            (NameSet("form"), None),
+        ]
+    ),
 ]
-_END_TAG_BARRIERS = [
+_END_TAG_BARRIERS: list[tuple[NameSet, NameSet | None]] = [
     (NameSet(f"table {TABLE_PARTS}"), _TABLE_SCOPE),
     (NameSet("p"), _BUTTON_SCOPE),
     (NameSet("li"), _LIST_SCOPE),
+    (NameSet("form"), None),
+    (NameSet("noscript"), _SPECIAL),
     (_SPECIAL, _SCOPE),
 ]
 
@@ -102,20 +113,15 @@ def depths(tags: Tags) -> Positions:
     This follows the HTML standard's stack of open elements, as far as it bears on depth.
     """
     stack, found = _OpenElements(), []
-    is_link = LINK.find(tags.name) & ~tags.foreign  # a link closes the one before it
-    for name, closing, skipped in zip(
-        *map(np.ndarray.tolist, (tags.name, tags.closing, is_link)), strict=True
-    ):
-        if skipped:
-            found.append(len(stack.names) + 1)
-        elif closing:
+    columns = (column.tolist() for column in (tags.name, tags.closing, tags.foreign))
+    for name, closing, foreign in zip(*columns, strict=True):
+        if closing:
             stack.end_tag(name)
-            found.append(len(stack.names) + 1)
-        else:
-            stack.start_tag(name)
-            found.append(len(stack.names))
-            if len(stack.names) > MAX_DEPTH:
-                raise too_deep()
+        found.append(len(stack.names) + 1)
+        if not closing:
+            stack.start_tag(name, foreign and name not in _NEVER_FOREIGN)
+        if len(stack.names) > MAX_DEPTH:
+            raise too_deep()
     return np.array(found)
 
 
@@ -126,9 +132,12 @@ class _OpenElements:
         self.names: list[int] = []
         self._places: dict[int | NameSet, list[int]] = defaultdict(list)
 
-    def start_tag(self, name: int) -> None:
-        for closed, barrier in _start_tag_rules(name):
-            self._close(max(map(self._innermost, closed)), barrier)
+    def start_tag(self, name: int, foreign: bool) -> None:
+        if not foreign:
+            if name in _TABLE_PARTS and self._innermost(_TABLE_SCOPE) < 0:
+                return  # ignored outside a table
+            for closed, barrier in _start_tag_rules(name):
+                self._close(max(map(self._innermost, closed)), barrier)
         for key in _keys(name):
             self._places[key].append(len(self.names))
         self.names.append(name)
@@ -140,8 +149,8 @@ class _OpenElements:
         places = self._places.get(key)
         return places[-1] if places else -1
 
-    def _close(self, place: int, barrier: NameSet) -> None:
-        if place >= 0 and place >= self._innermost(barrier):
+    def _close(self, place: int, barrier: NameSet | None) -> None:
+        if place >= max(0, self._innermost(barrier) if barrier else len(self.names) - 1):
             while len(self.names) > place:
                 for key in _keys(self.names.pop()):
                     self._places[key].pop()
@@ -158,5 +167,5 @@ def _start_tag_rules(name: int) -> list[_Rule]:
 
 
 @lru_cache(maxsize=1 << 10)
-def _end_tag_barrier(name: int) -> NameSet:
+def _end_tag_barrier(name: int) -> NameSet | None:
     return next((barrier for names, barrier in _END_TAG_BARRIERS if name in names), _SPECIAL)

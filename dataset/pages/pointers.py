@@ -35,7 +35,7 @@ class Refresh(NamedTuple):
 
 def canonical_of(document: Document, link_headers: Iterable[str]) -> str | None:
     """The canonical URL that the page names. Claims that contradict each other name none."""
-    claims = {resolve(href, document.url) for href in _canonical_in_headers(link_headers)}
+    claims = {resolve(href, document.url) for href in link_targets(link_headers, "canonical")}
     for node in document.tree.tags("link"):
         if "canonical" in (node.attrs.get("rel") or "").lower().split() and _is_at_top(node):
             claims.add(document.resolve(node.attrs.get("href") or ""))
@@ -48,15 +48,13 @@ def _is_at_top(node: LexborNode) -> bool:
     return node.parent is not None and node.parent.tag in ("head", "body")
 
 
-def _canonical_in_headers(headers: Iterable[str]) -> Iterator[str]:
+def link_targets(headers: Iterable[str], relation: str) -> Iterator[str]:
+    """The targets, as written, that ``Link`` headers give this relation to the response."""
     for header in headers:
         for target, text in _LINK_VALUE.findall(header):
             pairs = reversed(_LINK_PARAMETER.findall(text))  # the first of a name counts
-            parameters = {name.lower(): quoted or bare for name, quoted, bare in pairs}
-            if (
-                "canonical" in parameters.get("rel", "").lower().split()
-                and "anchor" not in parameters
-            ):
+            given = {name.lower(): quoted or bare for name, quoted, bare in pairs}
+            if relation in given.get("rel", "").lower().split() and "anchor" not in given:
                 yield target
 
 
