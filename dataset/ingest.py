@@ -1,149 +1,197 @@
-"""From archives to a crawl, on one core, many cores or a cluster.
+"""From inputs to a crawl, on one core, many cores or a cluster.
 
-A source is cut into parts by size alone, so every way of running writes the same files, and a
+A source is always cut into the same parts, so every way of running writes the same files, and a
 rerun can tell which of them are done.
 """
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from dataset.common.errors import InputError
 from dataset.common.parallel import Spread, in_order
 from dataset.finishing import finish
 from dataset.labelling.labeller import Labeller
-from dataset.pages.capture import Capture
-from dataset.sources.inputs import Inputs, Source
-from dataset.sources.warc import REVISIT, Response, resolve_revisits
+from dataset.sources.files import version_of
+from dataset.sources.inputs import Inputs
+from dataset.sources.reader import Part, Reading, Source, cut_into_parts
 from dataset.storage.crawl import Crawl
 from dataset.storage.manifest import Manifest
-from dataset.storage.parts import visit_tables
-from dataset.storage.repeats import preferred
 from dataset.storage.summary import Summary, summarise
 from dataset.storage.writing import writing
-from dataset.visit import visit
 
-_PART_BYTES = 4 << 20
-_RECORD_BYTES = 200  # what a response without a body counts for
+_COMPLETED = "completed"  # starts the names of the parts that hold deferred responses
 
 
-class Part(NamedTuple):
-    name: str
-    captures: Sequence[Capture]
+class Ingested(NamedTuple):
+    """What an ingest wrote, what was wrong with its input, and what it left out on purpose."""
+
+    summary: Summary
+    problems: list[str]
+    left_out: dict[str, int]
 
 
 @dataclass
-class Reading:
-    """What reading one source left to do or to say. Stored in ``inputs/`` when it is done."""
+class _Progress:
+    """What reading one source has come to. The crawl stores it, so that a rerun can go on."""
 
+    version: list[int | None]
+    done: bool = False
     problems: list[str] = field(default_factory=list)
-    revisits: list[tuple[str, str]] = field(default_factory=list)
+    left_out: dict[str, int] = field(default_factory=dict)
+    deferred: list[str] = field(default_factory=list)
+
+
+class _Job(NamedTuple):
+    key: str
+    source: Source
+    done: set[str]
+    """Its parts that the crawl already has."""
+
+
+def ingest(
+    inputs: Inputs,
+    crawl: Crawl,
+    labeller: Labeller,
+    spread: Spread = in_order,
+    *,
+    by_source: bool = False,
+    force: bool = False,
+    on_progress: Callable[[int], None] = lambda _: None,
+) -> Ingested:
+    """Write a crawl of the inputs, or finish the one that was begun.
+
+    ``spread`` is given whole sources if ``by_source``, or else the parts of one at a time.
+    ``on_progress`` is told how many more sources or pages are done.
+    """
+    protected = {file.location for file in inputs.files} | {one.location for one in inputs.sources}
+    with writing(crawl, _manifest(inputs, labeller), force=force, inputs=protected) as target:
+        done = defaultdict(set)
+        for part in target.parts():
+            done[part.partition("-")[0]].add(part)
+        keys = (f"{index:06}" for index in range(len(inputs.sources)))
+        jobs = [_Job(key, one, done[key]) for key, one in zip(keys, inputs.sources, strict=True)]
+        writer, outcomes = _Writer(target, labeller), []
+        if by_source:
+            for outcome in spread(writer.write_source, jobs):
+                outcomes.append(outcome)
+                on_progress(1)
+        else:
+            outcomes = [writer.write_source(job, spread, on_progress) for job in jobs]
+        # A cluster is sent all its jobs at once, which these could be too many for.
+        list(
+            (in_order if by_source else spread)(
+                writer.write_part, _completed_parts(inputs, outcomes, target, len(done[_COMPLETED]))
+            )
+        )
+        if any(source.has_markup for source in inputs.sources):
+            finish(target, labeller, spread)
+        target.refresh()
+        summary = summarise(target)
+    problems = [problem for outcome in outcomes for problem in outcome.problems]
+    left_out = sum((Counter(outcome.left_out) for outcome in outcomes), Counter())
+    return Ingested(summary, problems + inputs.warnings(), dict(left_out))
+
+
+def _manifest(inputs: Inputs, labeller: Labeller) -> Manifest:
+    """A listed archive's version is noted when it is read, so a missing one can be added later."""
+    versions = [(file.location, *(file.version or ())) for file in inputs.files]
+    archives = [archive.location for archive in inputs.archives]
+    files = hashlib.sha256(json.dumps([versions, archives]).encode()).hexdigest()
+    identity = {"files": files, "labeller": labeller.fingerprint, **inputs.options._asdict()}
+    facts = {
+        "prefix": inputs.prefix,
+        "dumps": [source.location for source in inputs.sources if not source.has_markup],
+        "without_markup": not any(source.has_markup for source in inputs.sources),
+    }
+    facts = {name: value for name, value in facts.items() if value}
+    return Manifest("ingest", identity, [], inputs.named, revision=labeller.version, facts=facts)
+
+
+def _completed_parts(
+    inputs: Inputs, outcomes: Sequence[_Progress], crawl: Crawl, earlier: int
+) -> Iterable[tuple[str, Part]]:
+    """The deferred responses of the URLs that have no whole page without them."""
+    urls = {url for outcome in outcomes for url in outcome.deferred}
+    crawl.refresh()
+    for pages in crawl.scan("pages", ["url", "links", "partial"]) if urls else ():
+        urls -= {row["url"] for row in pages.to_pylist() if row["links"] and not row["partial"]}
+    sources = zip(inputs.sources, outcomes, strict=True)
+    holders = {
+        source.location for source, outcome in sources if urls.intersection(outcome.deferred)
+    }
+    return _numbered(f"{_COMPLETED}-{earlier:05}", cut_into_parts(inputs.completed(holders, urls)))
+
+
+def _numbered(key: str, parts: Iterable[Part]) -> Iterator[tuple[str, Part]]:
+    return ((f"{key}-{number:06}", part) for number, part in enumerate(parts))
 
 
 @dataclass(frozen=True)
-class Ingest:
+class _Writer:
+    """The jobs of an ingest, in a form that a worker can be sent."""
+
     crawl: Crawl
     labeller: Labeller
 
-    def run(
+    def write_source(
         self,
-        inputs: Inputs,
-        spread: Spread,
-        *,
-        by_source: bool,
-        base: str | None = None,
-        force: bool = False,
-        advance: Callable[[int], None] = lambda _: None,
-    ) -> tuple[Summary, list[str]]:
-        """Write the crawl, and return its summary and what was wrong with the input.
-
-        ``spread`` is given whole sources if ``by_source``, or else the parts of one at a time.
-        """
-        files = hashlib.sha256(json.dumps([inputs.versions, inputs.archives]).encode()).hexdigest()
-        identity = {"files": files, "base": base, "labeller": self.labeller.fingerprint}
-        manifest = Manifest("ingest", identity, [], inputs.named, revision=self.labeller.version)
-        with writing(self.crawl, manifest, force=force, inputs=inputs.archives) as crawl:
-            ingest = replace(self, crawl=crawl)
-            done: dict[str, set[str]] = {}
-            for part in crawl.parts():
-                done.setdefault(part.partition("-")[0], set()).add(part)
-            jobs = [
-                (key := f"{index:06}", source, done.get(key, set()))
-                for index, source in enumerate(inputs.sources)
-            ]
-            read = (
-                ingest.source
-                if by_source
-                else partial(ingest.source, spread=spread, advance=advance)
-            )
-            readings = []
-            for reading in (spread if by_source else in_order)(read, jobs):
-                readings.append(reading)
-                advance(by_source)
-            ingest._resolve(readings, inputs, done.get("revisits", set()))
-            finish(crawl, self.labeller, spread)
-            summary = summarise(crawl)
-        return summary, [problem for reading in readings for problem in reading.problems]
-
-    def source(
-        self,
-        job: tuple[str, Source, set[str]],
+        job: _Job,
         spread: Spread = in_order,
-        advance: Callable[[int], None] = lambda _: None,
-    ) -> Reading:
-        key, source, done = job
-        with suppress(ValueError, TypeError):  # not yet read, or its note is damaged
-            return Reading(**json.loads(self.crawl.progress(key)))
-        reading, unreadable = Reading(), list[str]()
+        on_progress: Callable[[int], None] = lambda _: None,
+    ) -> _Progress:
+        progress = self._begin(job)
+        if progress.done:
+            return progress
+        with TemporaryDirectory(prefix="linkroles-") as scratch:
+            reading, failures = Reading(spread, Path(scratch)), list[str]()
+            parts = _numbered(job.key, _until_failure(job.source, reading, failures))
+            for pages in spread(self.write_part, (one for one in parts if one[0] not in job.done)):
+                on_progress(pages)
+        if failures:  # the cause may pass, so a rerun tries again
+            return _Progress(progress.version, problems=reading.problems + failures)
+        progress = _Progress(
+            progress.version, True, reading.problems, dict(reading.left_out), reading.deferred
+        )
+        self.crawl.save_progress(job.key, json.dumps(asdict(progress)).encode())
+        return progress
 
-        def captures() -> Iterator[Capture]:
-            try:
-                for capture, keys in source.read(reading.problems.append):
-                    if capture.skipped == REVISIT:
-                        reading.revisits.append((capture.url, keys[0]))
-                    yield capture
-            except (InputError, OSError) as error:
-                unreadable.append(str(error))
+    def write_part(self, job: tuple[str, Part]) -> int:
+        name, part = job
+        tables = part.tables(self.labeller)
+        self.crawl.commit(name, tables)
+        return len(tables["pages"]) - int(tables["pages"]["links"].null_count)
 
-        # After a failed read, the unfinished part is held back so that a rerun writes it whole.
-        parts = (part for part in _cut(key, captures()) if part.name not in done and not unreadable)
-        for pages in spread(self.part, parts):
-            advance(pages)
-        if unreadable:
-            return Reading(unreadable)
-        self.crawl.save_progress(key, json.dumps(vars(reading)).encode())
-        return reading
-
-    def part(self, part: Part) -> int:
-        visits = preferred([visit(capture, self.labeller) for capture in part.captures])
-        self.crawl.commit(part.name, visit_tables(visits))
-        return sum(visit.page is not None for visit in visits)
-
-    def _resolve(self, readings: list[Reading], inputs: Inputs, done: set[str]) -> None:
-        wanted = dict(revisit for reading in readings for revisit in reading.revisits)
-        if not wanted:
-            return
-        self.crawl.refresh()
-        for pages in self.crawl.scan("pages", ["url", "links"]):
-            for url in pages.drop_null()["url"].to_pylist():
-                wanted.pop(url, None)
-        revisits = [Response(Capture(url), (key,)) for url, key in wanted.items()]
-        for part in _cut(f"revisits-{len(done):05}", resolve_revisits(revisits, inputs.archives)):
-            self.part(part)
+    def _begin(self, job: _Job) -> _Progress:
+        """A source's stored progress. Refuses an archive that changed after it was read."""
+        version = [] if job.source.files else list(version_of(job.source.location) or ())
+        try:
+            stored = _Progress(**json.loads(self.crawl.progress(job.key)))
+        except (ValueError, TypeError):  # not yet begun, or its note is damaged
+            stored = _Progress([])
+        if stored.version and version and stored.version != version and (stored.done or job.done):
+            raise InputError(
+                f"{job.source.location} has changed since it was read into this crawl. "
+                "Choose another folder, or replace the crawl with --force."
+            )
+        if version and not stored.done:
+            stored = _Progress(version)
+            self.crawl.save_progress(job.key, json.dumps(asdict(stored)).encode())
+        return stored
 
 
-def _cut(key: str, captures: Iterator[Capture]) -> Iterator[Part]:
-    batch: list[Capture] = []
-    number = size = 0
-    for capture in captures:
-        batch.append(capture)
-        size += len(capture.body) + _RECORD_BYTES
-        if size >= _PART_BYTES:
-            yield Part(f"{key}-{number:06}", batch)
-            batch, number, size = [], number + 1, 0
-    if batch:
-        yield Part(f"{key}-{number:06}", batch)
+def _until_failure(source: Source, reading: Reading, failures: list[str]) -> Iterator[Part]:
+    """A source's parts. One that cannot be read costs only itself, not the other sources."""
+    try:
+        yield from source.parts(reading)
+    except InputError as error:
+        failures.append(str(error))
+    except OSError as error:
+        if not source.has_markup:  # it also writes, and a full disk must stop the ingest
+            raise
+        failures.append(f"{source.location} cannot be read: {error.strerror or error}.")

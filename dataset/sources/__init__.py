@@ -1,1 +1,4 @@
-"""Pages that the user already holds: web archives and saved HTML files."""
+"""What the user already holds: web archives, mirrors, saved pages and data dumps.
+
+``reader`` has the protocol, and ``inputs`` the list of readers.
+"""

@@ -1,152 +1,118 @@
 """What the user named as input, as a list of sources that can each be read on their own."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-
-from pyarrow import fs
+from pathlib import PurePosixPath
 
 from dataset.common.errors import InputError
-from dataset.common.files import locate
-from dataset.pages.capture import Capture
-from dataset.sources.saved import (
-    HTML_SUFFIXES,
-    NO_ADDRESS,
-    address_under,
-    checked_base,
-    read_saved,
-)
-from dataset.sources.warc import (
-    ARCHIVE_SUFFIXES,
-    REVISIT,
-    Complain,
-    Response,
-    read_archive,
-    resolve_revisits,
-)
+from dataset.common.files import absolute
+from dataset.pages.capture import Capture, is_page
+from dataset.sources.dump.source import find_dumps
+from dataset.sources.files import File, files_of, version_of
+from dataset.sources.lists import is_list, listed_archives
+from dataset.sources.mirror.httrack import find_httrack_caches
+from dataset.sources.mirror.saved import find_saved_pages
+from dataset.sources.reader import OnWarning, Options, Reader, Response, Source
+from dataset.sources.warc.archive import Archive, find_archives
+from dataset.sources.warc.completion import complete
+from dataset.urls import page_url
 
-_LIST_SUFFIXES = (".paths", ".paths.gz", ".txt")
-
-
-@dataclass(frozen=True)
-class Archive:
-    location: str
-
-    def read(self, complain: Complain) -> Iterator[Response]:
-        return read_archive(self.location, complain)
-
-
-@dataclass(frozen=True)
-class SavedPages:
-    files: Sequence[tuple[Path, str | None]]
-    """Each file and its address, if that is known."""
-
-    def read(self, complain: Complain) -> Iterator[Response]:
-        lost, owners = [], dict[str, Path]()
-        for path, url in self.files:
-            capture = read_saved(path, url)
-            if capture.skipped == NO_ADDRESS:
-                lost.append(path)
-            if (owner := owners.setdefault(capture.url, path)) != path:
-                complain(f"{path} has the address of {owner}, and is left out. Try --base URL.")
-            yield Response(capture, ())
-            if url and url.endswith("/index.html"):  # servers give it for the folder's address
-                yield Response(Capture(url.removesuffix("index.html"), 301, location=url), ())
-        if lost:
-            more = f" (and {len(lost) - 1:,} more)" if lost[1:] else ""
-            complain(f"{lost[0]}{more} names no canonical address. Give one with --base URL.")
-
-
-Source = Archive | SavedPages
+READERS: tuple[Reader, ...] = (find_dumps, find_httrack_caches, find_archives, find_saved_pages)
+_KINDS_SHOWN = 6
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """The sources in some files, folders and lists."""
+
     sources: list[Source]
     named: list[str]
     """The inputs as given, made absolute."""
-    versions: list[tuple[str, int, int | None]]
-    """The path, size and time of each file found, which tell when the input has changed."""
+    files: list[File]
+    """Those that will be read, without the archives that a list names."""
+    passed_over: list[File]
+    options: Options
+    prefix: str | None
 
     @property
-    def archives(self) -> list[str]:
-        return [source.location for source in self.sources if isinstance(source, Archive)]
+    def archives(self) -> list[Archive]:
+        """The sources that are web archives."""
+        return [source for source in self.sources if isinstance(source, Archive)]
 
-    def captures(self, complain: Complain) -> Iterator[Capture]:
-        """Every response in order, then the revisits with their bodies."""
-        revisits, read = [], set()
+    @property
+    def versions(self) -> list[tuple[object, ...]]:
+        """The location, size and time of every file, which tell when the input has changed."""
+        listed = [archive.location for archive in self.archives if not archive.files]
+        versions = [(file.location, file.version) for file in self.files]
+        versions += [(location, version_of(location)) for location in listed]
+        return [(location, *(version or ())) for location, version in versions]
+
+    def captures(self, on_warning: OnWarning) -> Iterator[Capture]:
+        """Every response in order, then those that needed other records for their bodies."""
+        holders, deferred, whole = set(), set(), set()
         for source in self.sources:
-            for response in source.read(complain):
-                if response.capture.skipped == REVISIT:
-                    revisits.append(response)
-                    continue
-                if response.capture.body:
-                    read.add(response.capture.url)
-                yield response.capture
-        unread = [revisit for revisit in revisits if revisit.capture.url not in read]
-        yield from resolve_revisits(unread, self.archives)
+            for capture, _, is_deferred in source.responses(on_warning):
+                if is_deferred:
+                    holders.add(source.location)
+                    deferred.add(capture.url)
+                elif capture.body and is_page(capture) and not capture.partial:
+                    whole.add(capture.url)
+                yield capture
+        yield from (response.capture for response in self.completed(holders, deferred - whole))
+
+    def completed(self, holders: Collection[str], urls: Collection[str]) -> Iterable[Response]:
+        """The deferred responses of ``urls`` in the sources at ``holders``, with their bodies."""
+        archives = self.archives
+        own = [archive for archive in archives if archive.location in holders]
+        return complete(own, archives, urls) if urls else ()
+
+    def warnings(self) -> list[str]:
+        """How many files of the folders no reader knows, and of which kinds."""
+        if not self.passed_over:
+            return []
+        return [f"Passed over, as neither archives nor pages: {_by_kind(self.passed_over)}."]
 
 
-def find_inputs(names: Sequence[str], base: str | None = None, prefix: str | None = None) -> Inputs:
-    """Expand archives, HTML files, folders of either, and lists of archives."""
-    base = base and checked_base(base)
-    archives: list[str] = []
-    pages: list[tuple[Path, str | None]] = []
-    named, versions = [], []
-    for name in dict.fromkeys(names):
-        filesystem, root = locate(name)
-        local = isinstance(filesystem, fs.LocalFileSystem)
-        named.append(root if local else name)
-        for file in _files(filesystem, root, name):
-            versions.append((file.path, file.size, file.mtime_ns))
-            location = file.path if local else _sibling(name, file.path)
-            lowered = file.path.lower()
-            if local and lowered.endswith(HTML_SUFFIXES):
-                path = Path(file.path)
-                relative = Path(path.name) if file.path == root else path.relative_to(root)
-                alone = file.path == root and len(names) == 1
-                pages.append((path, base if alone or not base else address_under(base, relative)))
-            elif lowered.endswith(_LIST_SUFFIXES):
-                archives += _listed(filesystem, file.path, prefix or location)
-            else:
-                archives.append(location)
-    sources: list[Source] = [Archive(location) for location in dict.fromkeys(archives)]
-    return Inputs([*sources, SavedPages(pages)] if pages else sources, named, versions)
+def find_inputs(
+    names: Sequence[str],
+    base: str | None = None,
+    prefix: str | None = None,
+    until: str | None = None,
+) -> Inputs:
+    """Find the sources in files, folders and lists of archives, at paths or URIs."""
+    if base and not page_url(base):
+        raise InputError(f"--base takes an absolute http or https URL, not {base!r}.")
+    options, prefix = Options(base and page_url(base), until), prefix and absolute(prefix)
+    found = {name: files_of(name) for name in names}
+    files = {file.location: file for own in found.values() for file in own}
+    lists = [file for file in files.values() if is_list(file)]
+    unclaimed = {location: file for location, file in files.items() if not is_list(file)}
+    sources: dict[str, Source] = {}
+    for reader in READERS:
+        for source in list(reader(list(unclaimed.values()), options)):
+            sources[source.location] = source
+            for file in source.files:
+                unclaimed.pop(file.location, None)
+    for location in (name for file in lists for name in listed_archives(file, prefix)):
+        sources.setdefault(location, Archive(location, []))
+    for name, own in found.items():
+        if all(file.location in unclaimed for file in own):
+            held = f"only {_by_kind(own)}" if own else "no file"
+            raise InputError(f"{name} has no archive, HTML page or data dump: it holds {held}.")
+    read = [file for location, file in files.items() if location not in unclaimed]
+    named = [absolute(name.removeprefix("file://")) for name in found]
+    return Inputs([*sources.values()], named, read, [*unclaimed.values()], options, prefix)
 
 
-def _files(filesystem: fs.FileSystem, root: str, name: str) -> list[fs.FileInfo]:
-    info = filesystem.get_file_info(root)
-    if info.type == fs.FileType.NotFound:
-        raise InputError(f"{name} does not exist.")
-    if info.is_file:
-        return [info]
-    inside = filesystem.get_file_info(fs.FileSelector(root, recursive=True))
-    wanted = (*ARCHIVE_SUFFIXES, *HTML_SUFFIXES)
-    files = [file for file in inside if file.is_file and file.path.lower().endswith(wanted)]
-    if not files:
-        raise InputError(f"{name} holds no {', '.join(wanted)} file.")
-    return sorted(files, key=lambda file: file.path)
-
-
-def _sibling(uri: str, path: str) -> str:
-    """Another path on the file system of ``uri``, with the same options."""
-    address, mark, options = uri.partition("?")
-    return (
-        address.removesuffix("/").removesuffix(locate(uri)[1].removesuffix("/"))
-        + path
-        + mark
-        + options
-    )
-
-
-def _listed(filesystem: fs.FileSystem, path: str, beside: str) -> list[str]:
-    """Read a list of archives. Relative lines start at the prefix, or else beside the list."""
-    with filesystem.open_input_stream(path) as stream:
-        lines = [line.strip() for line in stream.read().decode("utf-8-sig", "replace").splitlines()]
-    folder, mark, options = beside.partition("?")
-    folder = folder.removesuffix(path.rpartition("/")[2]).removesuffix("/")
-    return [
-        line if "://" in line or line.startswith("/") else f"{folder}/{line}{mark}{options}"
-        for line in lines
-        if line and not line.startswith("#")
+def _by_kind(files: Sequence[File]) -> str:
+    """Such as "3 files (2 .png; notes.txt)"."""
+    suffixes = [PurePosixPath(file.name.partition("?")[0]).suffix.lower() for file in files]
+    names = dict(zip(suffixes, (file.name for file in files), strict=True))
+    counts = Counter(suffixes)
+    kinds = [
+        names[suffix] if count == 1 else f"{count:,} {suffix or 'with no suffix'}"
+        for suffix, count in counts.most_common(_KINDS_SHOWN)
     ]
+    more = "; and others" if len(counts) > _KINDS_SHOWN else ""
+    return f"{len(files):,} file{'s' * (len(files) > 1)} ({'; '.join(kinds)}{more})"

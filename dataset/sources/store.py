@@ -1,13 +1,16 @@
 """The best capture of each URL in some inputs, to be read in any order."""
 
+import re
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from dataset.labelling.labeller import Labeller
 from dataset.pages.capture import Capture, is_page
 from dataset.sources.inputs import Inputs
 from dataset.storage.repeats import WHOLE_PAGE, Rank, rank_of
 from dataset.visit import visit
+
+_has_link = re.compile(rb"<a\s[^<>]*?href", re.IGNORECASE).search
 
 
 class CaptureStore:
@@ -65,6 +68,22 @@ class CaptureStore:
             return False
         self._ranks[url] = rank
         return True
+
+
+def best_pages(captures: Iterable[Capture], urls: Collection[str]) -> Iterator[Capture]:
+    """Yield the best page of each of ``urls``, and read no further once all are found whole."""
+    wanted, lesser = set(urls), dict[str, Capture]()
+    for capture in captures:
+        if capture.url not in wanted or not is_page(capture):
+            continue
+        if not capture.partial and _has_link(capture.body):
+            wanted.remove(capture.url)
+            yield capture
+        elif capture.url not in lesser or _rank(capture) < _rank(lesser[capture.url]):
+            lesser[capture.url] = capture
+        if not wanted:
+            return
+    yield from (capture for url, capture in lesser.items() if url in wanted)
 
 
 def _rank(capture: Capture) -> Rank:

@@ -12,7 +12,7 @@ RECONSTRUCTED = "reconstructed-"
 
 def dump_notices(manifest: Manifest) -> list[str]:
     """Paragraphs of plain text on a crawl's origin and licence. None unless it is from a dump."""
-    dumps = manifest.identity.get("dumps")
+    dumps = manifest.facts.get("dumps")
     if not dumps:
         return []
     sites = ", ".join(dumps)

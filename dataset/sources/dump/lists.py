@@ -1,0 +1,158 @@
+"""The paged lists: of all questions, of those of each tag and each user, and of tags and users."""
+
+import hashlib
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dataset.labelling.labeller import Labeller
+from dataset.sources.dump.builder import Indices, PageBuilder, Texts, joined
+from dataset.sources.dump.items import Kind
+from dataset.sources.dump.questions import Threads
+from dataset.sources.dump.rules import Rule
+from dataset.sources.dump.site import Site
+from dataset.sources.dump.sorting import KEY, Run
+
+PAGE_SIZE = 50
+QUESTIONS = "/questions"
+ENTRIES = pa.schema(
+    [(KEY, pa.int64()), ("list", pa.string()), ("href", pa.string()), ("text", pa.string())]
+)
+"""A row for each link of a list. The key of a user's list is the user's number."""
+
+_TITLES = {"/": "Top Questions", QUESTIONS: "All Questions", "/tags": "Tags", "/users": "Users"}
+_NAMED_KEYS = 1 << 62  # keys from here on are hashes of paths
+
+
+def entries(path: str, href: pa.Array, text: pa.Array) -> pa.Table:
+    """The entries of one list."""
+    return _entries(np.full(len(href), _key_of(path)), pa.repeat(path, len(href)), href, text)
+
+
+def _entries(keys: Indices, lists: pa.Array, href: pa.Array, text: pa.Array) -> pa.Table:
+    return pa.table([keys, lists, href, text], schema=ENTRIES)
+
+
+def _key_of(path: str) -> int:
+    return _NAMED_KEYS + int.from_bytes(hashlib.blake2b(path.encode(), digest_size=7).digest())
+
+
+class Listed(NamedTuple):
+    """The entries that lead to some questions, newest first."""
+
+    questions: pa.Table
+    by_tag_and_user: pa.Table
+    orphans: int
+
+
+def list_questions(run: Run) -> Listed:
+    """A question is listed under its tags, and under each user who wrote or edited on its page."""
+    threads = Threads(run)
+
+    def listing(pages: Indices, keys: Indices, lists: pa.Array) -> pa.Table:
+        order = np.lexsort((-pages, keys))
+        is_new = np.ones(len(order), bool)
+        is_new[1:] = (np.diff(keys[order]) != 0) | (np.diff(pages[order]) != 0)
+        order = order[is_new]
+        href, text = threads.paths.take(pages[order]), threads.titles.take(pages[order])
+        return _entries(keys[order], lists.take(order).cast(pa.string()), href, text)
+
+    tagged, paths, _ = threads.tags()
+    tag_keys = np.array([_key_of(path) for path in paths.dictionary.to_pylist()], np.int64)
+    texts = threads.of_kind(Kind.QUESTION, Kind.ANSWER, Kind.COMMENT)
+    written, edited = threads.having("user", texts), threads.having("editor", texts)
+    users = pa.concat_arrays([written[1], edited[1]])
+    pages = threads.page[np.concatenate([written[0], edited[0]])]
+    tables = [
+        listing(tagged, tag_keys[paths.indices.to_numpy()], paths),
+        listing(pages, users.to_numpy(), joined("/users/", users)),
+    ]
+    questions = entries(QUESTIONS, threads.paths[::-1], threads.titles[::-1])
+    return Listed(questions, pa.concat_tables(tables), threads.orphans)
+
+
+class _Lists(NamedTuple):
+    paths: pa.Array
+    names: pa.Array
+    """What a link to each list says."""
+    is_of_user: pa.Array
+    starts: Indices
+    """The first row of each list."""
+    sizes: Indices
+
+
+def _lists_in(rows: pa.Table, run: Run) -> _Lists:
+    keys, starts, sizes = np.unique(rows[KEY].to_numpy(), return_index=True, return_counts=True)
+    paths, is_of_user = rows["list"].take(starts).combine_chunks(), pa.array(keys < _NAMED_KEYS)
+    named = paths.filter(pc.invert(is_of_user)).to_pylist()
+    titles = [_TITLES.get(path) or unquote(path.rpartition("/")[2]) for path in named]
+    names = pa.concat_arrays(
+        [joined("user", pa.array(keys[keys < _NAMED_KEYS])), pa.array(titles, pa.string())]
+    )
+    return _Lists(paths, names, is_of_user, starts, np.array([run.total]) if run.total else sizes)
+
+
+def list_lists(run: Run) -> tuple[pa.Table, list[tuple[int, str, str]]]:
+    """The entries of ``/users`` for the users in a run, and the size, path and name of its tags."""
+    lists = _lists_in(run.read(), run)
+    users = entries(
+        "/users", lists.paths.filter(lists.is_of_user), lists.names.filter(lists.is_of_user)
+    )
+    others = np.flatnonzero(~lists.is_of_user.to_numpy(zero_copy_only=False))
+    tags = zip(
+        lists.sizes[others].tolist(),
+        lists.paths.take(others).to_pylist(),
+        lists.names.take(others).to_pylist(),
+        strict=True,
+    )
+    return users, list(tags)
+
+
+class ListPages(NamedTuple):
+    """A part of the crawl: the pages of some lists, or some pages of one long list."""
+
+    site: Site
+    run: Run
+
+    def tables(self, labeller: Labeller) -> dict[str, pa.Table]:
+        """Each page has the menu, its entries, and links to other pages of its list."""
+        rows = self.run.read()
+        lists = _lists_in(rows, self.run)
+        list_of_row = np.searchsorted(lists.starts, np.arange(len(rows)), side="right") - 1
+        rank = self.run.start + np.arange(len(rows)) - lists.starts[list_of_row]
+        starts_page = rank % PAGE_SIZE == 0
+        list_of, number = list_of_row[starts_page], rank[starts_page] // PAGE_SIZE + 1
+        paths, last = lists.paths.take(list_of), -(-lists.sizes[list_of] // PAGE_SIZE)
+
+        every = np.arange(len(paths))
+        pages = PageBuilder(self.site, _paged(paths, number), lists.names.take(list_of), every)
+        href, text = (rows[name].combine_chunks() for name in ("href", "text"))
+        href = href.dictionary_encode()
+        pages.add(Rule.LIST, starts_page.cumsum() - 1, href, text)
+
+        def add_pager(to: Indices, shown: Indices, word: str = "") -> None:
+            shown = shown & (to >= 1) & (to <= last)
+            text: Texts = word or joined(pa.array(to[shown]), "")
+            pages.add(
+                Rule.PAGINATION,
+                every[shown],
+                _paged(paths.filter(shown), to[shown]),
+                text,
+                rel=word,
+            )
+
+        always = number > 0
+        add_pager(number - 1, always, "prev")
+        add_pager(np.ones_like(number), number > 3)
+        for step in (-2, -1, 1, 2):
+            add_pager(number + step, always)
+        add_pager(last, number < last - 2)
+        add_pager(number + 1, always, "next")
+        return pages.tables()
+
+
+def _paged(paths: pa.Array, numbers: Indices) -> pa.Array:
+    return pc.if_else(numbers == 1, paths, joined(paths, "?page=", pa.array(numbers)))

@@ -1,0 +1,1 @@
+"""Pages saved as files, by a browser, by wget or by HTTrack."""
