@@ -1,1 +1,1 @@
-"""One HTML file that shows a crawl, its graphs and a run, and takes corrections."""
+"""One read-only HTML file on a crawl, and the templates and styles that the review app shares."""

@@ -1,108 +1,112 @@
 """Gather the report's parts and fill in its template."""
 
-import base64
-import hashlib
-import json
 import tempfile
-from collections import Counter
 from contextlib import suppress
-from importlib.resources import files
+from dataclasses import dataclass
+from html import escape
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
+from dataset.audit.audit import Audited
+from dataset.audit.findings import FINDINGS, list_finding
 from dataset.common.errors import InputError
-from dataset.graphs.card import Built
-from dataset.report import figures, links, pages
-from dataset.roles import ROLES
+from dataset.graphs.build import NoEdges, Recipe, build
+from dataset.graphs.card import Built, GraphFigures
+from dataset.labelling.descriptions import describe
+from dataset.queries.database import Database, Row
+from dataset.queries.links import Filter, Link, count_roles, links_on, rule_counts
+from dataset.queries.pages import example_pages, most_suggested
+from dataset.report.figures import Drawing, draw_graph
+from dataset.report.markup import PageStore
+from dataset.report.runs import RunFigures
+from dataset.report.templates import environment, stylesheet
 from dataset.storage.crawl import Crawl
-from dataset.storage.summary import summarise
 
-_RULES_SHOWN = 14
-_LINK_FIELDS = ("source", "href", "occurrence", "target", "text", "role", "rule", "confidence")
+_PAGES = 5
+_FINDING_ROWS = 50
 
 
-def render(crawl: Crawl, graphs: Path | None, run: Path | None) -> str:
-    manifest, summary = crawl.manifest(), summarise(crawl)
-    if not summary.pages:
-        raise InputError(f"{crawl.location} holds no page. Crawl or ingest some first.")
-    model = run and figures.run_figures(run)
-    sample = links.sample_links(crawl)
-    views, no_views = pages.sample_pages(crawl)
+@dataclass(frozen=True)
+class GraphSection:
+    """The graphs' figures, and a picture of one of them."""
 
-    def packed(rows: list[links.Row]) -> list[list[Any]]:
-        return [[row[name] for name in _LINK_FIELDS] for row in rows]
+    graphs: dict[str, GraphFigures]
+    drawn: str
+    drawing: Drawing
 
-    data = {
-        "id": hashlib.sha256(repr(manifest).encode()).hexdigest()[:16],
-        "fields": _LINK_FIELDS,
-        "links": packed(sample.rows),
-        "pages": [vars(view) | {"links": packed(view.links)} for view in views],
-        "pageStyle": _asset("roles.css") + _asset("page.css"),
-    }
-    rules: dict[str, Counter[str]] = {}
-    for (rule, role), count in sample.rules.most_common():
-        rules.setdefault(rule, Counter())[role] = count
-    script = _asset("report.js")
-    environment = Environment(loader=PackageLoader(__package__, "assets"), autoescape=True)
-    environment.filters["number"] = "{:,}".format
-    return environment.get_template("report.html").render(
-        roles=ROLES,
-        manifest=manifest,
-        origins=manifest.seeds
-        or [name.partition("?")[0].rpartition("/")[2] for name in manifest.archives],
-        summary=summary,
-        sample=sample,
-        limits=links,
-        rules=sorted(rules.items(), key=lambda rule: -rule[1].total()),
-        rules_shown=_RULES_SHOWN,
-        views=views,
-        no_views=no_views,
-        run=model,
-        **_graph_figures(crawl, graphs),
-        style=Markup(_asset("roles.css") + _asset("report.css")),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        # Without "<", nothing in the data can end its script element.
-        data=Markup(
-            json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-        ),
+
+class Example(NamedTuple):
+    """A page with its links coloured."""
+
+    page: Row
+    markup: Markup
+
+
+def render(
+    crawl: Crawl,
+    audited: Audited,
+    graphs: GraphSection | None,
+    run: RunFigures | None,
+) -> str:
+    """The report: one HTML file, which has no script and loads nothing."""
+    index, about = audited.index, audited.about
+    examples, why_none = _examples(crawl, index)
+    top_sites, top_pages = most_suggested(index)
+    template = environment(about.origin).get_template("report.html")
+    return template.render(
+        style=Markup(stylesheet()),
+        about=about,
+        corrected=audited.corrections.describe(index),
+        counts=count_roles(index, Filter()),
+        rules=list(rule_counts(index).items()),
+        graphs=graphs,
+        audit=audited.audit,
+        rows={name: list_finding(index, name, 0, _FINDING_ROWS) for name in FINDINGS},
+        top_sites=top_sites,
+        top_pages=top_pages,
+        examples=examples,
+        why_none=why_none,
+        run=run,
     )
 
 
-def _asset(name: str) -> str:
-    return files(__package__).joinpath("assets", name).read_text("utf-8")
+def _examples(crawl: Crawl, index: Database) -> tuple[list[Example], str]:
+    """A few pages, and what kept the last one that was tried from being shown."""
+    store, examples, why_not = PageStore(crawl), [], "No page is small enough to show."
+    for page in example_pages(index, _PAGES):
+        try:
+            markup = store.markup(page["url"], links_on(index, page["url"]), _link_attributes)
+            examples.append(Example(page, markup))
+        except InputError as error:
+            why_not = str(error)
+    return examples, why_not
 
 
-def _graph_figures(crawl: Crawl, graphs: Path | None) -> dict[str, Any]:
+def _link_attributes(link: Link) -> str:
+    reason = "It was corrected in review." if link.corrected else describe(link.rule)
+    return f'title="{escape(f"{link.role}: {reason} {link.target[:200]}")}"'
+
+
+def graph_section(crawl: Crawl, audited: Audited, folder: Path | None) -> GraphSection | None:
     """From the given graphs, else from those beside the crawl, else from ones built for now."""
-    if graphs:
-        if Built.read(graphs).crawl_version != crawl.version():
-            raise InputError(f"{graphs} is not built from this crawl as it is now. Build it again.")
-        return _from_folder(graphs)
-    if crawl.local:
+    if folder:
+        if not Built.read(folder).is_of(crawl):
+            raise InputError(f"{folder} is not built from this crawl as it is now. Build it again.")
+        return _read_graphs(folder)
+    if crawl.local and not audited.corrections:
         with suppress(InputError):
-            beside = Built.read(folder := Path(crawl.root).with_name("graphs"))
-            if (beside.crawl, beside.crawl_version) == (crawl.address, crawl.version()):
-                return _from_folder(folder)
-    from dataset.graphs.build import NoEdges, Recipe, build
-
+            built = Built.read(beside := Path(crawl.root).with_name("graphs"))
+            if built.is_of(crawl) and not (built.corrected or built.changed_by_rules):
+                return _read_graphs(beside)
     with tempfile.TemporaryDirectory() as scratch, suppress(NoEdges):
-        build(crawl, Path(scratch), Recipe(), {})
-        return _from_folder(Path(scratch))
-    return {}
+        build([crawl], Path(scratch), Recipe(), audited.corrections.for_graphs(audited.index))
+        return _read_graphs(Path(scratch))
+    return None
 
 
-def _from_folder(folder: Path) -> dict[str, Any]:
-    built = Built.read(folder)
-    drawn = "balanced" if built.graphs["balanced"].edges else "full"
-    top_sites, top_pages = figures.most_suggested(folder / "full.parquet")
-    return {
-        "graphs": built.graphs,
-        "drawn": drawn,
-        "drawing": figures.draw_graph(folder / f"{drawn}.parquet"),
-        "top_sites": top_sites,
-        "top_pages": top_pages,
-    }
+def _read_graphs(folder: Path) -> GraphSection:
+    graphs = Built.read(folder).graphs
+    drawn = "balanced" if graphs["balanced"].edges else "full"
+    return GraphSection(graphs, drawn, draw_graph(folder / f"{drawn}.parquet"))

@@ -1,1 +1,1 @@
-"""Splits, baselines and cross-validation."""
+"""Splits, baselines, cross-validation and the paper's experiments."""

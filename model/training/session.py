@@ -80,11 +80,9 @@ def fingerprint(graph: Graph, settings: Settings) -> str:
     digest = hashlib.sha256(repr((settings.as_json(), graph.roles)).encode())
     for numbers in (graph.source, graph.target, graph.role):
         digest.update(numbers.data)
-    arrays = [graph.names]
-    if graph.text is not None:
-        arrays += [graph.text.dictionary, graph.text.indices.fill_null(-1)]
-    for array in arrays:
-        digest.update(array.buffers()[-1] or b"")  # the values
+    for strings in (graph.names, getattr(graph, "text", None)):
+        for buffer in filter(None, [] if strings is None else strings.buffers()):
+            digest.update(buffer)
     return digest.hexdigest()[:12]
 
 

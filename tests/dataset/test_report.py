@@ -1,115 +1,160 @@
+import json
 import shutil
+from collections import Counter
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from dataset.tables.labels import read_labels
+from dataset.__main__ import group
+from dataset.audit.audit import open_audited
+from dataset.common.errors import InputError
+from dataset.queries.corrections import SavedCorrections
+from dataset.report.render import graph_section, render
+from dataset.report.runs import run_figures
+from dataset.report.templates import share
+from dataset.storage.crawl import Crawl
 from tests.crawler.server import Site
-from tests.support import column, dataset, menu, prose, run, write_warc
+from tests.dataset.reviewing import blog, chromium, ingest, window
+from tests.support import ROOT, column, menu, prose
 
-URL = "https://example.org/"
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
+STORED = ROOT / "tests/stored/1"
+
+
+def report(crawl, folder, *options):
+    arguments = ["report", crawl, "--out", out := folder / "report.html", "--force", *options]
+    group.main(list(map(str, arguments)), standalone_mode=False)
+    return out
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def show(browser, tmp_path):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
+    with window(browser) as context:
 
-    def report(crawl, *options):
-        if isinstance(crawl, str):
-            archive = write_warc(tmp_path / "a.warc.gz", {URL: crawl})
-            dataset("ingest", archive, "--out", crawl := tmp_path / "crawl")
-        run("dataset", "report", crawl, "--out", out := tmp_path / "report.html", *options)
-        page.goto(out.as_uri())
-        return page
+        def open_report(crawl, *options):
+            crawl = ingest(tmp_path, crawl) if isinstance(crawl, dict) else crawl
+            tab = context.new_page()
+            tab.goto(report(crawl, tmp_path, *options).as_uri())
+            return tab
 
-    yield report
-    page.close()
-    assert not errors
+        yield open_report
 
 
-def test_the_table_lists_the_least_certain_first_and_filters(show, demo_crawl):
-    page = show(demo_crawl)
-    least = min(column(demo_crawl / "links", "confidence"))
-    expect(page.locator("#rows td.number").first).to_have_text(f"{int(100 * least)}%")
-    page.select_option("#role", "suggestion")
-    suggestions = column(demo_crawl / "links", "role").count("suggestion")
-    expect(page.locator("#range")).to_contain_text(f"of {suggestions}")
-    page.fill("#search", "Oven-Notes")
-    cited = sum("oven-notes" in target for target in column(demo_crawl / "links", "target"))
-    expect(page.locator("#range")).to_contain_text(f"of {cited}")
+def test_every_share_has_its_figure_and_the_model_stands_beside_its_baselines(show):
+    tab = show(STORED / "crawl", "--run", run := STORED / "runs/composed")
+    counts = Counter(column(STORED / "crawl/links", "role"))
+    assert counts["suggestion"] / counts.total() < 0.07
+    for role, count in counts.items():
+        figure = tab.locator(f"#shares .figures .{role}")
+        expect(figure).to_have_text(f"{count:,} {role} {100 * count / counts.total():.1f}%")
+
+    scores = json.loads((run / "run.json").read_text())["scores"]
+    shown = [
+        row.all_inner_texts()[:2]
+        for row in (r.locator("td") for r in tab.locator("#scores tbody tr").all())
+    ]
+    assert shown == [[name, f"{score['macro']['f1']:.1f}"] for name, score in scores.items()]
+    assert len(shown) > 2
+    expect(tab.locator("script, input, button")).to_have_count(0)
+
+    tab.set_viewport_size({"width": 390, "height": 800})
+    assert tab.evaluate("document.documentElement.scrollWidth") == 390
+    assert tab.locator("#ranking td").first.bounding_box()["width"] > 250
 
 
-def test_corrections_by_mouse_and_keyboard_make_a_label_file(show, tmp_path):
-    page = show(menu("/a", "/a", "=b") + prose("/c"))
-    links = page.frame_locator("#frame").locator("a")
-    expect(links.nth(3)).to_have_class("suggestion")
-    links.nth(3).hover()
-    expect(page.locator("#about")).to_contain_text(column(tmp_path / "crawl/links", "rule")[3])
-    links.nth(1).press("s")
-    links.nth(0).click()
-    page.locator("#page-roles .action").click()
-    page.locator("#rows tr", has_text="/=b").locator(".action").click()
-    page.locator("#rows tr", has_text="org/c").press("n")
-    expect(links.nth(3)).to_have_class("navigation corrected")
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(labels := tmp_path / "corrections.csv")
+def test_a_share_is_never_rounded_to_none_or_all():
+    assert [share(n, 10_000) for n in (0, 1, 9_999, 10_000)] == ["0%", "<0.1%", ">99.9%", "100%"]
 
-    roles = {("/a", 0): "action", ("/a", 1): "suggestion", ("=b", 0): "action"}
-    assert read_labels([labels]) == {URL: roles | {("/c", 0): "navigation"}}
-    assert '"=b' not in labels.read_text()
-    assert dataset("score", tmp_path / "crawl", labels)["accuracy"] == 0
+
+def test_it_says_whether_the_crawl_is_complete(show):
+    whole = show(blog())
+    expect(whole.locator("main")).to_contain_text("The crawl is complete")
+    expect(whole.locator("main")).not_to_contain_text("provisional")
+
+
+def test_links_are_drawn_apart_as_blocks_and_from_right_to_left(show):
+    card = "<a href=/card><div><h2>כותרת</h2><p>תקציר</p></div></a><a href=/i><img alt=Logo></a>"
+    tab = show({"/": f"<meta charset=utf-8><html dir=rtl>{menu('/a', '/b')}{card}{prose('/c')}"})
+    links = tab.locator(".example .link")
+    first, second, block = (links.nth(at).bounding_box() for at in range(3))
+    assert first["x"] - (second["x"] + second["width"]) >= 3
+    heading = tab.locator(".example .t-h2").bounding_box()
     assert (
-        dataset("build", tmp_path / "crawl", "--out", tmp_path / "g", "--labels", labels)[
-            "corrected"
-        ]
-        == 4
+        block["y"]
+        <= heading["y"]
+        < heading["y"] + heading["height"]
+        <= block["y"] + block["height"]
     )
-    assert dataset("refit", tmp_path / "crawl", labels, "--out", tmp_path / "w.csv")["links"] == 4
+    expect(links.nth(2)).to_have_css("background-color", "rgb(220, 236, 247)")
+    expect(links.nth(3)).to_have_text("Logo")
+    expect(tab.locator(".notice").first).to_contain_text("partial")
+    expect(tab.locator("#uncited h3")).to_contain_text("provisional")
 
 
 def test_a_crawled_page_runs_nothing_and_loads_nothing(show):
-    text = "</script><img src=x onerror=top.ran=1>"
-    with Site({}) as remote:
-        page = show(
-            f"<title>{text}</title><meta http-equiv=refresh content='0;{remote.url}'>"
-            f"<link rel=stylesheet href={remote.url}/a.css><script>top.ran=1</script>"
-            f"<img src={remote.url}/a.png><iframe src={remote.url}></iframe>"
-            f"<p style='background:url({remote.url})' onclick=top.ran=1>"
-            f"<a href='javascript:top.ran=1'>{text.replace('<', '&lt;')}</a>"
-            f"<a href={remote.url}/away>Away</a>"
+    text = '"></div><img src=x onerror=top.ran=1>'
+    with Site({}) as other:
+        page = (
+            f"<title>{text}</title><link rel=stylesheet href={other.url}/a.css>"
+            f"<script>top.ran=1</script><img src={other.url}><iframe src={other.url}></iframe>"
+            f"<p style='background:url({other.url})' onclick=top.ran=1><xmp>{text}</xmp>"
+            f"<a href='javascript:{text}'>{text.replace('<', '&lt;')}</a>"
         )
-        for link in page.frame_locator("#frame").locator("a").all():
-            link.click()
-        expect(page.frame_locator("#frame").locator("a").first).to_have_text(text)
-        expect(page.locator("#rows")).to_contain_text(text)
-        assert page.evaluate("window.ran") is None
-        assert not remote.requests
+        tab = show({"/": page})
+        tab.click(".example .link")
+        expect(tab.locator(".example .link")).to_have_text(text)
+        expect(tab.locator("img, iframe, link, script, [onclick]")).to_have_count(0)
+        assert not other.requests
 
 
-def test_a_run_adds_its_figures(show, demo_crawl, demo_graphs, tmp_path):
-    run("model.train", demo_graphs / "full.parquet", "--out", tmp_path / "run", "--epochs", 3)
-    page = show(demo_crawl, "--run", tmp_path / "run")
-    cells = page.locator(".confusion td").all_inner_texts()
-    assert sum(map(int, cells)) == pytest.approx(
-        len(column(demo_graphs / "full.parquet", "role")) / 5, abs=2
-    )
-    mistakes = sum(map(int, cells)) - sum(map(int, cells[::4]))
-    expect(page.locator("#disagreements tr")).to_have_count(1 + min(mistakes, 100))
-    expect(page.locator("svg.curve")).to_have_count(2)
+def damages(path):
+    """The file gone, cut short, replaced by another, and with each top-level value spoilt."""
+    whole = path.read_bytes()
+    yield from (None, b"", whole[: len(whole) // 2], b"[]")
+    if path.suffix == ".json":
+        fields = json.loads(whole)
+        for name in fields:
+            for value in (None, "x", [1], {"x": {}}):
+                yield json.dumps(fields | {name: value}).encode()
+    else:
+        yield (STORED / "crawl/steps/0000000.parquet").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "run/run.json",
+        "run/map.parquet",
+        "run/disagreements.parquet",
+        "graphs/graphs.json",
+        "graphs/balanced.parquet",
+    ],
+)
+def test_a_damaged_run_or_graphs_folder_is_named_or_does_no_harm(name, tmp_path, audited):
+    shutil.copytree(STORED / "runs/composed", tmp_path / "run")
+    shutil.copytree(STORED / "graphs", tmp_path / "graphs")
+    path, refusals = tmp_path / name, 0
+    for content in list(damages(path)):
+        path.unlink(missing_ok=True)
+        if content is not None:
+            path.write_bytes(content)
+        try:
+            if name.startswith("run"):
+                sections = None, run_figures(path.parent)
+            else:
+                sections = graph_section(Crawl(STORED / "crawl"), audited, path.parent), None
+        except InputError as error:
+            refusals += str(path.parent) in str(error)
+        else:
+            assert "</html>" in render(Crawl(STORED / "crawl"), audited, *sections)
+    assert refusals >= 4
+
+
+@pytest.fixture(scope="module")
+def audited():
+    return open_audited(Crawl(STORED / "crawl"), SavedCorrections())

@@ -1,0 +1,1 @@
+"""The local app for checking and correcting roles."""

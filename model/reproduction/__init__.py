@@ -1,1 +1,0 @@
-"""The paper's experiments: running them, testing its findings, and writing them up."""
