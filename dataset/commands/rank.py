@@ -73,6 +73,8 @@ def command(
         console.note(
             f"warning: {ranks.web.unlabelled:,} edges have no role and count as navigation."
         )
+    if (sample := file.provenance().get("graph", "full")) != "full":
+        console.note(f"warning: {sample} is a sample of the crawl's links. Rank full.parquet.")
     lists = _lists(ranks.table, top)
     if as_json:
         console.print_json(_figures(ranks) | lists)

@@ -153,12 +153,10 @@ def _nodes_beside(file: EdgeFile) -> pa.Table | None:
 def _coverage(file: EdgeFile, graph: Graph, unknown: Flags) -> Coverage:
     """What the crawl recorded; else partial if links lead to pages of which nothing is known."""
     made = file.provenance()
-    if made.get("graph", "full") != "full":
-        return Coverage(False, [f"these edges are only its {made['graph']} sample"])
     with suppress(KeyError, TypeError):
         if (recorded := Coverage(**made["coverage"])).complete is not None:
             return recorded
-    if not _names_are_urls(graph):
+    if made.get("graph", "full") != "full" or not _names_are_urls(graph):
         return Coverage(None)
     linked = np.zeros(len(unknown), dtype=bool)
     linked[graph.target[graph.role != ROLES.index(ACTION)]] = True

@@ -29,12 +29,15 @@ class Start(NamedTuple):
 def find_start(rows: list[Row], names_columns: Callable[[Row], bool]) -> Start | None:
     """Pass over comments and titles, and see whether a header follows. None if nothing does."""
     filled = [index for index, row in enumerate(rows) if not is_comment(row)]
-    for place, index in enumerate(filled[:_TITLE_ROWS]):
-        above, below = ([rows[i] for i in part] for part in (filled[:place], filled[place + 1 :]))
-        row = rows[index]
-        known = names_columns(row) and not _could_be_data(row, below)
-        if (known or _heads_addresses(row, below)) and _are_titles(above, row, below):
-            return Start(index, row, header_is_row=True)
+
+    def is_known_header(row: Row, below: list[Row]) -> bool:
+        return names_columns(row) and not _could_be_data(row, below)
+
+    table = [rows[index] for index in filled]
+    for is_header in (is_known_header, _heads_addresses):
+        for at, row in enumerate(table[:_TITLE_ROWS]):
+            if is_header(row, table[at + 1 :]) and _are_titles(table[:at], row, table[at + 1 :]):
+                return Start(filled[at], row, header_is_row=True)
 
     first = next((index for index in filled if not _is_title(rows[index], rows)), None)
     if first is None:
@@ -82,7 +85,9 @@ def _heads_addresses(row: Row, below: list[Row]) -> bool:
     named = [at for at, cell in enumerate(row) if cell.strip()]
     counts = Counter(at for other in below for at in _addresses(other))
     # A few targets may be mailto: or the like.
-    return sum(counts[at] >= 0.9 * len(below) for at in named) >= 2
+    columns = [at for at in named if counts[at] >= 0.9 * len(below)]
+    cells_below = {other[at] for other in below for at in columns if at < len(other)}
+    return len(columns) >= 2 and not any(row[at] in cells_below for at in columns)
 
 
 def _are_titles(above: list[Row], header: Row, below: list[Row]) -> bool:

@@ -15,7 +15,7 @@ from dataset.tables.reading import open_tables
 from dataset.urls import page_url
 
 _COLUMNS = ("source", "href", "occurrence", "role")
-_WHOLE_NUMBER = re.compile(r"\s*(\d{0,9})(?:[.,]0*)?\s*")
+_WHOLE_NUMBER = re.compile(r"\s*(\d{0,9})(?:[.,]0*)?(?:[eE]\+?0+)?\s*")
 
 Labels = dict[str, dict[tuple[str, int], str]]
 """Roles by page, then by href and occurrence."""

@@ -80,6 +80,8 @@ def numbers(column: pa.Array, kind: pa.DataType) -> pa.Array:
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
         column = pc.replace_substring(pc.utf8_trim_whitespace(column), ",", ".")
         column = pc.if_else(pc.equal(column, ""), None, column).cast(pa.float64())
+    if pa.types.is_floating(column.type):  # pandas writes NaN for a blank
+        column = pc.if_else(pc.is_nan(column), None, column)
     return column.cast(kind)
 
 
