@@ -1,9 +1,12 @@
 """Whether a page is the same as the one that it names as canonical.
 
 Sites often get this wrong: every page names the home page, or every page of a list its first. So
-the two pages must also have much the same text and links.
+the page must also have few links that its canonical one lacks, and much the same text, unless
+the claim was plainly made for this one page.
 """
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,7 +18,7 @@ from numpy.typing import NDArray
 from dataset.pages.content import similarity
 from dataset.storage.crawl import Crawl
 
-_SIMILAR_AT_SAME_PATH, _SIMILAR_ELSEWHERE = 0.6, 0.75
+_SAME_TEXT_AT_SAME_PATH, _SAME_TEXT_ELSEWHERE, _RELATED_TEXT = 0.6, 0.75, 0.15
 _OWN_LINKS, _OWN_SHARE = 2, 0.1  # that a copy may have besides: its breadcrumbs, its login link
 
 Rename = Callable[[pa.Array], pa.Array]
@@ -36,20 +39,39 @@ def confirmed(claims: dict[str, str], crawls: Sequence[Crawl], rename: Rename) -
     for crawl in crawls:
         for part in crawl.parts():
             contents |= _contents(crawl, part, involved, rename)
-    return {
-        page: canonical
-        for page, canonical in claims.items()
-        if _alike(contents[page], contents[canonical], _path(page) == _path(canonical))
-    }
+    alike = {page: _similarity(contents[page], contents[to]) for page, to in claims.items()}
+    doubted = {page for page, to in claims.items() if alike[page] < _same_text(page, to)}
+    doubts = Counter(claims[page] for page in doubted)
+
+    def is_plausible(page: str, canonical: str) -> bool:
+        if _has_own_links(contents[page], contents[canonical]):
+            return False
+        if page not in doubted:
+            return True
+        # A template's mistake repeats, or points up the path. A print version is named alike.
+        alone = doubts[canonical] == 1 and not _path(page).startswith(_path(canonical))
+        return alone and alike[page] >= _RELATED_TEXT and bool(_words(page) & _words(canonical))
+
+    return {page: to for page, to in claims.items() if is_plausible(page, to)}
 
 
-def _alike(page: _Content, canonical: _Content, same_path: bool) -> bool:
-    if page.sketch is None or canonical.sketch is None:
-        return False
-    needed = _SIMILAR_AT_SAME_PATH if same_path else _SIMILAR_ELSEWHERE
-    own_links = len(np.setdiff1d(page.targets, canonical.targets, assume_unique=True))
-    few_own = own_links <= max(_OWN_LINKS, _OWN_SHARE * len(page.targets))
-    return few_own and similarity(page.sketch, canonical.sketch) >= needed
+def _similarity(page: _Content, canonical: _Content) -> float:
+    return similarity(page.sketch, canonical.sketch) if page.sketch and canonical.sketch else 0
+
+
+def _same_text(page: str, canonical: str) -> float:
+    """The similarity from which two pages count as having the same text."""
+    return _SAME_TEXT_AT_SAME_PATH if _path(page) == _path(canonical) else _SAME_TEXT_ELSEWHERE
+
+
+def _has_own_links(page: _Content, canonical: _Content) -> bool:
+    own = len(np.setdiff1d(page.targets, canonical.targets, assume_unique=True))
+    return own > max(_OWN_LINKS, _OWN_SHARE * len(page.targets))
+
+
+def _words(url: str) -> set[str]:
+    """The words in the last segment of a URL's path, without its extension."""
+    return set(re.findall(r"[^\W\d_]{4,}", _path(url).rpartition("/")[2].partition(".")[0].lower()))
 
 
 def _contents(

@@ -240,6 +240,26 @@ def test_a_page_is_merged_into_its_canonical_one_only_if_they_are_alike(tmp_path
     assert "4 pages name a canonical page" in built["notes"][-1]
 
 
+@pytest.mark.parametrize(
+    ("claimants", "merged"),
+    [
+        (["/guide-print"], 1),
+        (["/contact"], 0),
+        (["/long-guide/2"], 0),
+        (["/a-guide", "/b-guide"], 0),
+    ],
+)
+def test_a_page_with_related_text_is_merged_only_if_no_template_made_its_claim(
+    tmp_path, claimants, merged
+):
+    shared = article("/long-guide", 0)
+    pages = {
+        URL + path: shared + article("/long-guide", path) for path in ("/long-guide", *claimants)
+    }
+    _, built = build(write_warc(tmp_path / "a.warc.gz", pages))
+    assert sum(built["merged"].values()) == merged
+
+
 def test_several_crawls_make_one_graph(tmp_path):
     sites = [{"/": menu("/a"), "/a": menu("/b")}, {"/a": menu("/later"), "/b": menu("/")}]
     for name, site in zip("12", sites, strict=True):
