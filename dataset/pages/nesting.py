@@ -59,7 +59,6 @@ _START_TAG_RULES: list[tuple[NameSet, _Rule]] = [
             (NameSet("button"), _SCOPE),
             (NameSet("a"), _SPECIAL),
             (NameSet("nobr"), _SPECIAL),
-            (NameSet("rp rt"), None),
             (NameSet(_HEADINGS), None),
             (NameSet("option"), None),
             (NameSet("form"), None),

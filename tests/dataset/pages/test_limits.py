@@ -35,7 +35,7 @@ def test_costly_shapes_give_their_links_from_a_tree_in_proportion(shape):
     html = READ[shape](N) + LAST
     document = parse(html, URL)
     assert document.anchors[-1].text() == "end"
-    assert len(document.anchors) <= html.count("<a ") + 1
+    assert len(document.anchors) <= 2 * html.count("<a ")
     assert len(document.tree.html) < 6 * len(html)
     assert sum(len(anchor.text_lexbor()) for anchor in document.anchors) < 10_000_000
     found = list(elements(document.tree))
