@@ -42,7 +42,7 @@ weights: .venv/.installed
 	touch $@
 
 .venv/.development: .venv/.installed
-	.venv/bin/python $(INSTALL) --editable ".[dev,ray]"
+	.venv/bin/python $(INSTALL) --editable ".[dev,ray,render]"
 	touch $@
 
 # The peers live apart: they bring pandas, which pyarrow would then import in our own commands.

@@ -81,8 +81,15 @@ def write_crawl(folder: Path, links: int) -> Path:
             columns |= {
                 name: pa.repeat(value, len(columns["role"])) for name, value in same.items()
             }
+            site = np.repeat(pages // PAGES_PER_SITE, LINKS_PER_PAGE)
+            part_of_page = columns["position"].to_numpy() // 4
+            columns["slot"] = joined("site", site, ".example main div.part", part_of_page, " a")
+            columns["confidence"] = pa.array(1 - rng.random(len(site), np.float32) ** 8 / 2)
             counts = dict(zip(("links", *ROLES), (LINKS_PER_PAGE, 80, 12, 8), strict=True))
-            rows = [{"url": url, "status": 200, **counts} for url in page_urls(pages).to_pylist()]
+            rows = [
+                {"url": url, "status": 200, "title": f"About {url[-32:]}", **counts}
+                for url in page_urls(pages).to_pylist()
+            ]
             tables = {
                 "links": pa.table(
                     {

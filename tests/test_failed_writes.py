@@ -42,6 +42,7 @@ CASES = {
     ),
     "refit": ("refit a.warc l.csv", "refit a.warc l.csv --stiffness 9", "out/weights.csv"),
     "report": ("report crawl", "report crawl --run run", "out/report.html"),
+    "audit": ("audit crawl", "audit other-crawl", "out"),
     "train": (TRAIN, f"{TRAIN} --seed 1", "out"),
     "predict": (
         "predict run graphs/full.parquet",
@@ -120,6 +121,7 @@ def inputs(tmp_path_factory):
     write_csv(folder / "l.csv", [("source", "href", "role"), (f"{URL}/0", "1", "action")])
     (folder / "r.toml").write_text("[[rule]]\nrole = 'action'\ncss = 'nav'")
     lines = ["ingest a.warc --out crawl --workers 1", "build crawl --out graphs"]
+    lines.append("ingest b.warc --out other-crawl --workers 1")
     for line in [*lines, f"{TRAIN} --out run", f"{TRAIN} --seed 1 --out other-run"]:
         assert linkroles(folder, line) == NO_FAULT
     return folder
