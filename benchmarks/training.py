@@ -1,8 +1,14 @@
-"""The paper's models against TorchKGE and PyKEEN, on one thread at dimension 50."""
+"""The paper's models against TorchKGE and PyKEEN, on one thread at dimension 50.
+
+``python -m benchmarks.training [PART...]``
+"""
 
 import os
+import sys
 import tempfile
 import time
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pyarrow.compute as pc
@@ -22,46 +28,46 @@ from model.training.distributed import ProcessGroup
 from model.training.loop import Stage
 
 LIBRARIES = ("torchkge", "pykeen")
-PASSES = 3
 
 
 def peer(*arguments: object):
     return figures("-m", "benchmarks.peers.kge", *arguments, python=PEERS)
 
 
-def our_rate(model: str, path: Path) -> float:
+def our_rate(name: str, path: Path) -> float:
     """Over a whole default schedule from fresh weights, sampling and constraints included."""
-    graph, cpu = load_graph(EdgeFile(path)), torch.device("cpu")
-    models = [make_model(graph, Settings(model), cpu) for _ in range(2)]
-    Stage(model, models[0], 1, ProcessGroup()).run()  # the peers are warmed up too
-    stage = Stage(model, models[1], models[1].default_epochs(), ProcessGroup())
+    graph = load_graph(EdgeFile(path))
+    warm_up, model = (make_model(graph, Settings(name), torch.device("cpu")) for _ in range(2))
+    Stage(name, warm_up, 1, ProcessGroup()).run()  # the peers are warmed up too
+    stage = Stage(name, model, model.default_epochs(), ProcessGroup())
     start = time.perf_counter()
     stage.run()
     return stage.epochs * len(graph) / (time.perf_counter() - start)
 
 
-def rates(folder: Path) -> None:
-    small = folder / "small.parquet"
-    pq.write_table(
-        read_edges(reference_data() / "graphs" / "mediawiki.tsv.gz").slice(0, 10_000), small
-    )
+def print_rates(edges: str, path: Path, names: Sequence[str], passes: int) -> None:
+    """The contestants take turns, and the best pass of each counts."""
     rows = []
-    for size, path in (
-        ("10,000", small),
-        ("1,000,000", write_edges(folder / "large.parquet", 10**6)),
-    ):
-        for model in PAPER_MODELS:
-            name = model_class(model).__name__
-            passes = [
-                [our_rate(model, path), *(peer("rate", one, name, path) for one in LIBRARIES)]
-                for _ in range(PASSES if path == small else 1)  # a short run is the noisier
-            ]
-            own, *others = map(max, zip(*passes, strict=True))
-            rows.append(
-                (size, name, *(round(rate / 1000) for rate in (own, *others)), own / max(others))
-            )
-    header = ["edges", "model", "linkroles", "TorchKGE", "PyKEEN", "ratio"]
-    console.print_table("Thousands of triples a second", header, rows)
+    for name in names:
+        title = model_class(name).__name__
+        rates = [
+            [our_rate(name, path), *(peer("rate", one, title, path) for one in LIBRARIES)]
+            for _ in range(passes)
+        ]
+        own, *others = map(max, zip(*rates, strict=True))
+        rows.append((title, *(round(rate / 1000) for rate in (own, *others)), own / max(others)))
+    header = ["model", "linkroles", "TorchKGE", "PyKEEN", "ratio"]
+    console.print_table(f"Thousands of triples a second, on {edges} edges", header, rows)
+
+
+def small(folder: Path, names: Sequence[str] = PAPER_MODELS) -> None:
+    edges = read_edges(reference_data() / "graphs" / "mediawiki.tsv.gz").slice(0, 10_000)
+    pq.write_table(edges, path := folder / "small.parquet")
+    print_rates("10,000", path, names, passes=3)  # a short run is the noisier
+
+
+def large(folder: Path) -> None:
+    print_rates("1,000,000", write_edges(folder / "large.parquet", 10**6), PAPER_MODELS, passes=1)
 
 
 def time_to_f1(folder: Path) -> None:
@@ -86,18 +92,36 @@ def knowledge_graphs(folder: Path) -> None:
         source = reference_data() / "formats" / "kg" / name
         test, accuracies = read_edges(source / "test.txt"), []
         for model in ("transh", "transr", "composed"):
-            options = ["--model", model, "--test-share", 0, "--out", folder / name]
+            options = [
+                "--model",
+                model,
+                "--test-share",
+                0,
+                "--out",
+                run := folder / f"{name}-{model}",
+            ]
             figures("-m", "model.train", source / "train.txt", *options)
-            roles = load_run(folder / name).predict(test)["role"]
+            roles = load_run(run).predict(test)["role"]
             accuracies.append(100 * pc.mean(pc.equal(roles, test["role"])).as_py())
         rows.append((name, *accuracies, peer("relations", source)["best"]))
     header = ["graph", "TransH", "TransR", "composed", "PyKEEN TransH, best epoch"]
     console.print_table("Relation prediction, % of test triples right", header, rows)
 
 
+PARTS = {
+    "small": small,
+    "large": large,
+    "f1": time_to_f1,
+    "relations": knowledge_graphs,
+}
+EXTRA_PARTS = {"transh": partial(small, names=["transh"])}
+
 if __name__ == "__main__":
+    parts = PARTS | EXTRA_PARTS
+    if not {*sys.argv[1:]} <= parts.keys():
+        sys.exit(f"The parts are {', '.join(parts)}.")
     os.environ["OMP_NUM_THREADS"] = "1"
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as scratch:
-        for measurement in (rates, time_to_f1, knowledge_graphs):
-            measurement(Path(scratch))
+        for part in sys.argv[1:] or PARTS:
+            parts[part](Path(scratch))

@@ -1,6 +1,7 @@
 """What training, evaluation and prediction ask of a model."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
@@ -137,6 +138,10 @@ class LinkModel(nn.Module):
         source, target = (end.clip(max=unseen) for end in (edges.source, edges.target))
         logits: Tensor = self(self.tensor(source).long(), self.tensor(target).long())
         return logits
+
+    def fallback(self) -> str | Path | None:
+        """A run that answers in place of this model for the sites that training never saw."""
+        return None
 
     def page_vectors(self, pages: Numbers) -> Tensor:
         """A vector for each of these pages of the graph."""
