@@ -1,7 +1,7 @@
 """``linkroles rank``"""
 
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -92,9 +92,8 @@ def command(
 def _pretrained(file: EdgeFile) -> Iterable[pa.RecordBatch]:
     """The pretrained model's roles. It comes by an entry point, as this package has no torch."""
     for entry in entry_points(group="linkroles.predictors", name="pretrained"):
-        with suppress(ModuleNotFoundError):
-            predictor: Predictor = entry.load()
-            return predictor(file)
+        predictor: Predictor = entry.load()
+        return predictor(file)
     raise InputError(
         f"{file.path} has no roles, and the pretrained model is not installed. Install linkroles "
         "again, or rank without roles with --no-predict."

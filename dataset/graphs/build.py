@@ -57,7 +57,6 @@ def build(
     crawls: Sequence[Crawl], out: Path, recipe: Recipe, corrections: Corrections | None = None
 ) -> Built:
     """Write the graphs to an empty folder. A page that several crawls hold comes from the first."""
-    crawls = [crawls] if isinstance(crawls, Crawl) else crawls
     corrections = corrections or Corrections()
     made = _provenance(crawls, recipe)
     with (

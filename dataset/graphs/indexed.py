@@ -39,8 +39,9 @@ class Graph:
 
     def rows(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> Self:
         """Some of the edges, among the same pages."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         source, target, role = self.source[rows], self.target[rows], self.role[rows]
-        text = None if self.text is None else self.text.take(np.arange(len(self))[rows])
+        text = None if self.text is None else self.text.take(rows)
         return replace(self, source=source, target=target, role=role, text=text)
 
     def distinct_rows(self) -> NDArray[np.intp]:
@@ -60,16 +61,19 @@ class Names:
 
     def __init__(self, known: pa.Array | None = None) -> None:
         self._numbering = Numbering()
-        self.names = pa.array([], pa.large_string())
-        if known is not None:
-            self.add(known)
+        self.names = (
+            pa.array([], pa.large_string()) if known is None else known.cast("large_string")
+        )
 
-    def add(self, names: pa.Array | pa.ChunkedArray) -> Numbers:
+    def add(self, names: pa.ChunkedArray) -> Numbers:
         """The number of each name. New ones are numbered in order of first sight."""
-        numbers, new = self._numbering.add(names.cast(pa.large_string()))
-        if len(new):
+        # The known names go in with the first call: a single call needs no hashing.
+        known = self.names[len(self._numbering) :]
+        pieces = [known, *names.cast(pa.large_string()).chunks]
+        numbers, new = self._numbering.add(pa.chunked_array(pieces))
+        if len(new := new[len(known) :]):
             self.names = pa.concat_arrays([self.names, new])
-        return numbers
+        return numbers[len(known) :]
 
     def number(self, batches: list[pa.RecordBatch]) -> tuple[Numbers, Numbers]:
         """The numbers of these edges' sources and targets."""

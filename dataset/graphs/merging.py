@@ -87,7 +87,7 @@ class Merger:
         is_web = _flags(pc.match_substring_regex(urls.dictionary, "^https?:"))[url]
 
         keep = np.ones(len(table), dtype=bool)
-        keep = self._drop(keep, source == COPY, "page fetched twice", role)
+        keep = self._drop(keep, source == COPY, "on a copy of another page", role)
         keep = self._drop(keep, ~is_web, "not http or https", role)
         target, names = self._number_targets(urls, keep)
         keep = self._drop(keep, target == source, "same page", role)

@@ -113,7 +113,7 @@ def _merge_aliases(
     if names is graph.names:
         return graph, loops, 0
     pages = Names()
-    page = pages.add(names)
+    page = pages.add(pa.chunked_array([names]))
     graph = replace(graph, names=pages.names, source=page[graph.source], target=page[graph.target])
     return graph, page[loops], redirected
 

@@ -88,7 +88,7 @@ def numbers(column: pa.Array, kind: pa.DataType) -> pa.Array:
 def names(column: pa.Array) -> pa.Array:
     """Names of pages. Spaces round a URL are no part of it, and a blank name becomes null."""
     column = column.cast(pa.string())
-    trimmed = pc.utf8_trim(column, " \t\r\n\xa0")
+    trimmed = pc.ascii_trim_whitespace(column)
     if not trimmed.equals(column):
         column = pc.if_else(pc.match_substring_regex(trimmed, "^https?://"), trimmed, column)
     blank = pc.equal(trimmed, "")

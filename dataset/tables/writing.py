@@ -54,6 +54,8 @@ def _guarded(column: pa.Array) -> pa.Array:
     """Put an apostrophe before text that a spreadsheet would run."""
     if column.type not in (pa.string(), pa.large_string()):
         return column
+    if not pc.any(pc.less(column, "A")).as_py():  # every sign of a formula sorts before letters
+        return column
     risky = pc.match_substring_regex(column, _FORMULA)
     if not pc.any(risky).as_py():
         return column

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from dataset import InputError
 from dataset.graphs import balance, merging
 from dataset.graphs.card import Built
+from dataset.graphs.indexed import Names
 from dataset.graphs.numbering import Numbering
 from dataset.graphs.quotas import quotas
 from dataset.graphs.spellings import respelled
@@ -159,6 +160,13 @@ def test_numbering_is_by_first_sight(calls):
         assert new.to_pylist() == list(plain)[known:]
 
 
+def test_known_names_keep_their_numbers():
+    names = Names(pa.array(["a", "b"]))
+    assert names.add(pa.chunked_array([["c", "b"]])).tolist() == [2, 1]
+    assert names.add(pa.chunked_array([["a", "d"], ["c"]])).tolist() == [0, 3, 2]
+    assert names.names.to_pylist() == ["a", "b", "c", "d"]
+
+
 def test_urls_that_differ_in_two_letters_stay_apart(tmp_path):
     letters = string.ascii_lowercase
     paths = [f"/a-post-num{a}/images{b}/and-so-on" for a in letters for b in letters]
@@ -236,7 +244,7 @@ def test_a_page_is_merged_into_its_canonical_one_only_if_they_are_alike(tmp_path
     graphs, built = build(archive)
     assert targets(graphs) == {"/", "/oats", *posts, *pages} - {"/shop/rye"}
     assert built["merged"] == {"redirect": 1, "copy of its canonical page": 1}
-    assert built["dropped"]["page fetched twice"]["navigation"] == 2
+    assert built["dropped"]["on a copy of another page"]["navigation"] == 2
     assert "4 pages name a canonical page" in built["notes"][-1]
 
 
