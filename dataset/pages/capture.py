@@ -53,6 +53,10 @@ class Capture(NamedTuple):
             rendered=RENDERED_HEADER.lower() in values,
         )
 
+    def refreshing_to(self, url: str) -> Self:
+        """A page at this address that only sends the browser on, as its script does."""
+        return self._replace(body=b"", content_type="text/html", robots=(), refresh=f"0; url={url}")
+
     def headers(self) -> list[tuple[str, str]]:
         """The headers from which ``Capture.of`` gives this capture again."""
         headers = [

@@ -78,8 +78,10 @@ def refresh_of(document: Document, header: str) -> Refresh | None:
             continue
         href = match["double"] or match["single"] or match["bare"]
         if target := resolve(href, base, document.encoding) if href else document.url:
-            url = page_url(target)
-            if url is None or url in (document.url, document.url.partition("#")[0]):
+            url = page_url(
+                document.router.with_route(href, target) if href and document.router else target
+            )
+            if url is None or url == document.url:
                 return None
             return Refresh(url, float(match["seconds"] or 0), without_scripts)
     return None

@@ -8,7 +8,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from dataset.urls import origin_of, page_key, without_parameters
 
@@ -36,6 +36,14 @@ def carried_parameters(url: str, targets: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(carried)[:_MOST_CANDIDATES])
 
 
+class _Spelling(NamedTuple):
+    """A page as read under one set of values of the candidate parameters."""
+
+    values: dict[str, str]
+    digest: int
+    carried: Sequence[str]
+
+
 @dataclass(slots=True)
 class _Evidence:
     """How pairs of pages compared whose URLs differ in one candidate parameter."""
@@ -54,7 +62,7 @@ class Sessions:
 
     def __init__(self) -> None:
         self._candidates: dict[str, dict[str, _Evidence]] = {}
-        self._spellings: dict[str, deque[tuple[dict[str, str], int]]] = {}
+        self._spellings: dict[str, deque[_Spelling]] = {}
 
     @classmethod
     def of(cls, pages: Iterable[tuple[str, int | None, Sequence[str] | None]]) -> Self:
@@ -74,7 +82,7 @@ class Sessions:
         before = self.names(origin)
         self._nominate(url, carried)
         if digest is not None and origin in self._candidates:
-            self._compare(page_key(url), digest, self._candidates[origin])
+            self._compare(page_key(url), digest, carried or ())
         return self.names(origin) != before
 
     def names(self, origin: str) -> set[str]:
@@ -98,26 +106,28 @@ class Sessions:
                 # One untranslated page must not make a session id of "lang=fr".
                 candidates[name] = _Evidence(needed=0 if _is_platforms_name(name) else 3)
 
-    def _compare(self, url: str, digest: int, candidates: dict[str, _Evidence]) -> None:
+    def _compare(self, url: str, digest: int, carried: Sequence[str]) -> None:
         """Count the page for or against the candidates in which it differs from earlier ones."""
+        candidates = self._candidates[origin_of(url)]
         values = {name: value for name, value in _parameters(url).items() if name in candidates}
         page = without_parameters(url, candidates.__contains__)
         earlier = self._spellings.setdefault(page, deque(maxlen=_COMPARED))
         agreeing, differing = set[str](), set[str]()
-        for other_values, other_digest in earlier:
-            changed = {name for name, _ in values.items() ^ other_values.items()}
-            if other_digest == digest:
-                agreeing |= changed
-                for name in changed:
-                    if _is_token(values.get(name) or other_values.get(name, "")):
-                        candidates[name].needed = min(candidates[name].needed, 1)
-            elif len(changed) == 1:
-                differing |= changed
+        for other in earlier:
+            changed = {name for name, _ in values.items() ^ other.values.items()}
+            if other.digest != digest:
+                differing |= changed if len(changed) == 1 else set()
+                continue
+            # Equal chapters prove nothing about "chapter=", since they do not pass it on.
+            for name in changed.intersection([*carried, *other.carried]):
+                agreeing.add(name)
+                if _is_token(values.get(name) or other.values[name]):
+                    candidates[name].needed = min(candidates[name].needed, 1)
         for name in differing:
             candidates[name].differing += 1
         for name in agreeing - differing:
             candidates[name].agreeing += 1
-        earlier.append((values, digest))
+        earlier.append(_Spelling(values, digest, carried))
 
 
 def _parameters(url: str) -> dict[str, str]:

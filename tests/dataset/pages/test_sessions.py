@@ -46,6 +46,14 @@ def test_a_short_value_needs_three_pages_and_few_against():
     assert names(*same, *translated) == set()
 
 
+def test_equal_pages_that_do_not_pass_a_parameter_on_prove_nothing():
+    sessions = Sessions()
+    sessions.observe(SITE + "/", 0, ("chapter",))
+    for number in range(30):
+        sessions.observe(f"{SITE}/read?book={number // 5}&chapter={number % 5}", 1, ())
+    assert sessions.names(SITE) == set()
+
+
 def test_a_language_beside_a_session_id_is_kept():
     pages = [(f"/?l=en&s={TOKEN}", 1), (f"/?l=en&s={OTHER_TOKEN}", 1), (f"/?l=fr&s={TOKEN}", 2)]
     assert names(*pages, carried=("l", "s")) == {"s"}
