@@ -48,9 +48,8 @@ class Request:
 
     def origin(self, file: EdgeFile) -> Origin:
         """What the run on this graph is made from."""
-        layout = {"edges": file.identity(), "columns": self.columns, "separator": self.separator}
         settings = {"test_share": self.test_share, **self.settings.as_json()}
-        return Origin("train", [file.path], layout | settings)
+        return Origin("train", [file.path], file.settings() | settings)
 
     def folders(self, origins: dict[str, Origin]) -> dict[str, Path]:
         """Where each run goes. With no ``out``: full, else full-2 and so on, to replace no run."""

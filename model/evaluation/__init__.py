@@ -1,1 +1,1 @@
-"""Splits, baselines, cross-validation and the paper's experiments."""
+"""Splits, baselines and cross-validation."""

@@ -1,5 +1,6 @@
 """A graph to train and test on, and the scoring of models and baselines on its test edges."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,6 +14,7 @@ from dataset.graphs.indexed import Graph, load_graph
 from dataset.tables.edges import EdgeFile
 from model.evaluation.baselines import Guesses, by_neighbours, by_rule, rule_applies
 from model.evaluation.splits import Rows, labelled_rows
+from model.models.registry import model_class
 from model.run import Run, edges_of
 from model.settings import Settings
 
@@ -33,7 +35,8 @@ class Task:
     @classmethod
     def load(cls, file: EdgeFile, settings: Settings | None = None) -> Self:
         """Read a graph, with what the model of these settings needs of it."""
-        graph = load_graph(file)
+        with_text = settings is not None and model_class(settings.model).reads_text(settings)
+        graph = load_graph(file, with_text)
         if len(graph.roles) < 2:
             found = f"only the role {graph.roles[0]!r}" if graph.roles else "no roles"
             raise Untrainable(f"{file.path} has {found}. A model needs edges of at least two.")
@@ -48,10 +51,15 @@ class Task:
             return ["The paper's rule is left out: it reads anchor text, and the graph has none."]
         return []
 
-    def shuffled(self, seed: int) -> Self:
-        """The paper's control: the same edges, with their roles in a random order."""
-        role, rows = self.graph.role.copy(), labelled_rows(self.graph)
-        role[rows] = np.random.default_rng([seed, 1]).permutation(role[rows])
+    def shuffled(self, tests: Sequence[Rows], seed: int) -> Self:
+        """The paper's control: the same edges, with their roles in a random order.
+
+        Roles move within a fold, so the same folds serve, with the same class sizes.
+        """
+        role, rng = self.graph.role.copy(), np.random.default_rng([seed, 1])
+        never_tested = np.setdiff1d(labelled_rows(self.graph), np.concatenate(tests))
+        for rows in (*tests, never_tested):
+            role[rows] = rng.permutation(role[rows])
         return replace(self, graph=replace(self.graph, role=role))
 
     def predict(self, run: Run, test: Rows) -> pa.Table:

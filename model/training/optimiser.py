@@ -63,7 +63,7 @@ class Optimiser:
             beta2=BETAS[1],
             lr=rate,
             weight_decay=0,
-            eps=EPSILON,
+            eps=EPSILON / self._group.size,  # the processes average their gradients
             maximize=False,
         )
         for parameter in self._parameters.values():

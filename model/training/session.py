@@ -80,9 +80,11 @@ def fingerprint(graph: Graph, settings: Settings) -> str:
     digest = hashlib.sha256(repr((settings.as_json(), graph.roles)).encode())
     for numbers in (graph.source, graph.target, graph.role):
         digest.update(numbers.data)
-    for strings in (graph.names, getattr(graph, "text", None)):
-        for buffer in filter(None, [] if strings is None else strings.buffers()):
-            digest.update(buffer)
+    arrays = [graph.names]
+    if graph.text is not None:
+        arrays += [graph.text.dictionary, graph.text.indices.fill_null(-1)]
+    for array in arrays:
+        digest.update(array.buffers()[-1] or b"")  # the values
     return digest.hexdigest()[:12]
 
 

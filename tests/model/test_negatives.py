@@ -5,9 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from model import devices
 from model.devices import seeded
 from model.models.negatives import NegativeSampler
 from tests.model.graphs import CPU, graph_of
+
+
+@pytest.fixture(
+    params=[("cpu",), ()], ids=["as on the CPU", "as on a GPU"], autouse=True, scope="module"
+)
+def _skipping(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(devices, "_SKIPPING_DEVICES", request.param)
+        yield
 
 
 def corrupt(graph, alpha, side="uniform", repeats=1):
@@ -37,6 +47,15 @@ def test_no_negative_is_a_training_triple(triples, alpha):
     true, false = corrupt(graph_of(sorted(triples), 3), alpha, repeats=10)
     assert set(map(tuple, true.tolist())) <= triples
     assert not set(map(tuple, false.tolist())) & triples
+
+
+def test_redrawing_finds_each_free_page_equally_often():
+    # Page 0 links to 0, 1 and 2, so a target must be drawn again half the time.
+    graph = graph_of([(0, 0, 0), (0, 1, 0), (0, 2, 0), (3, 4, 1), (4, 5, 1)], 6)
+    true, false = corrupt(graph, 1, repeats=3_000)
+    assert len(true) > 0.99 * 15_000
+    targets = false[(true[:, 0] == 0) & (false[:, 0] == 0), 1]
+    assert np.bincount(targets) / len(targets) == pytest.approx([0] * 3 + [1 / 3] * 3, abs=0.02)
 
 
 def test_sampling_ends_on_a_graph_that_has_every_triple():

@@ -1,4 +1,6 @@
+import io
 import json
+from contextlib import redirect_stdout
 from dataclasses import replace
 
 import numpy as np
@@ -6,12 +8,24 @@ import pytest
 import torch
 
 from dataset import InputError
+from dataset.graphs.indexed import UNLABELLED
 from model.evaluation.splits import folds, without
+from model.models.registry import make_model
 from model.settings import MODELS, Settings
+from model.train import command
 from model.training import checkpoints
 from model.training.checkpoints import Checkpoints
-from tests.model.graphs import graph_of
+from model.training.distributed import ProcessGroup
+from model.training.loop import Stage
+from model.training.session import fingerprint
+from tests.model.graphs import CPU, graph_of
 from tests.support import column, run, write_csv
+
+
+def train(*arguments):
+    with redirect_stdout(io.StringIO()) as out:
+        command.main([*map(str, arguments), "--json"], standalone_mode=False)
+    return json.loads(out.getvalue())
 
 
 def same_weights(first, second):
@@ -55,6 +69,37 @@ def test_training_stops_when_validation_stalls(trainer, task):
     assert len(trainer.fit(task.graph, Settings("transe", epochs=30, patience=0)).curve) == 30
 
 
+def test_early_stopping_keeps_the_weights_of_the_best_epoch(task):
+    model, scores, weights = make_model(task.graph, Settings("transe"), CPU), [1, 3, 2], []
+    stage = Stage("", model, 3, ProcessGroup(), validate=iter(scores).__next__)
+    stage.run(on_epoch=lambda _: weights.append(model.translations.clone()))
+    assert [torch.equal(own, model.translations) for own in weights] == [False, True, False]
+
+
+@pytest.mark.parametrize(("patience", "held_out"), [(0, 0), (5, 0.1)])
+def test_validation_edges_are_hidden_until_the_last_stage(trainer, task, patience, held_out):
+    hidden = {}
+
+    def record(stage):
+        hidden[stage.name] = np.mean(stage.model.graph.role == UNLABELLED)
+
+    settings = Settings("transh", epochs=12, patience=patience)
+    replace(trainer, on_epoch=record).fit(task.graph, settings)
+    expected = {"transh-0.3": held_out} | ({"finish": 0} if patience else {})
+    assert hidden == pytest.approx(expected, abs=0.002)
+
+
+def test_test_edges_roles_do_not_reach_the_run(demo_graphs, tmp_path):
+    figures = train(demo_graphs / "biased.parquet", "--out", tmp_path, "--model", "transe")
+    assert column(tmp_path / "edges.parquet", "role").count(UNLABELLED) == figures["test_edges"] > 0
+
+
+def test_a_checkpoint_is_of_one_graph_and_one_set_of_settings():
+    graph = graph_of([(0, 1, 0), (1, 2, 1)], 3)
+    others = [graph, graph_of([(0, 1, 0), (1, 2, 2)], 3), graph_of([(0, 1, 0), (2, 1, 1)], 3)]
+    assert len({fingerprint(own, Settings(seed=seed)) for own in others for seed in (0, 1)}) == 6
+
+
 def test_a_loss_that_is_not_finite_stops_with_advice(trainer, task):
     with pytest.raises(InputError, match="Lower --rate"):
         trainer.fit(task.graph, Settings(rate=1e30, epochs=2))
@@ -71,8 +116,8 @@ def test_five_roles_that_follow_from_the_targets_are_learnt(trainer, model):
 
 def test_a_run_has_scores_and_vectors_and_no_pickle(demo_graphs, tmp_path):
     graph, out = demo_graphs / "balanced.parquet", tmp_path / "run"
-    options = ["--model", "transh", "--alpha", "auto", "--dim", 8, "--epochs", 10, "--json"]
-    figures = json.loads(run("model.train", graph, "--out", out, *options).stdout)
+    options = ["--model", "transh", "--alpha", "auto", "--dim", 8, "--epochs", 10]
+    figures = train(graph, "--out", out, *options)
     assert {"random", "rule"} < figures["scores"].keys()
     assert figures["model"] in {f"TransH, α {alpha}" for alpha in (0.3, 0.5, 0.7, 1)}
     assert {path.suffix for path in out.glob("[!.]*")} == {".json", ".parquet", ".safetensors"}
@@ -80,7 +125,15 @@ def test_a_run_has_scores_and_vectors_and_no_pickle(demo_graphs, tmp_path):
     assert set(column(vectors, "url")) == {*column(graph, "source"), *column(graph, "target")}
     assert {len(vector) for vector in column(vectors, "vector")} == {8}
     other = demo_graphs / "biased.parquet"
-    assert "--force" in run("model.train", other, "--out", out, status=1).stderr
+    with pytest.raises(InputError, match="--force"):
+        train(other, "--out", out)
+
+
+def test_with_no_out_other_settings_get_a_folder_of_their_own(demo_graphs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = [demo_graphs / "biased.parquet", "--model", "transe", "--epochs"]
+    folders = [train(*options, epochs)["run"] for epochs in (1, 2, 1)]
+    assert folders == ["data/runs/biased", "data/runs/biased-2", "data/runs/biased"]
 
 
 @pytest.mark.parametrize(
@@ -89,4 +142,5 @@ def test_a_run_has_scores_and_vectors_and_no_pickle(demo_graphs, tmp_path):
 )
 def test_what_cannot_be_trained_names_its_cause(tmp_path, options, cause):
     edges = write_csv(tmp_path / "e.csv", [("source", "target", "role"), ("a", "b", "action")])
-    assert cause in run("model.train", edges, *options, cwd=tmp_path, status=1).stderr
+    with pytest.raises(InputError, match=cause):
+        train(edges, *options, "--out", tmp_path / "run")

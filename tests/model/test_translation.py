@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from torch.linalg import vector_norm
 
-from model.models.embedding import SparseEmbedding
+from model import devices
 from model.models.registry import make_model
-from model.settings import PAPER_MODELS, Settings
-from tests.model.graphs import graph_of
+from model.models.translation import TransH
+from model.settings import NORMS, PAPER_MODELS, Settings
+from tests.model.graphs import CPU, graph_of
 
 # h = (0.6, 0.8) and t = (0, -0.2), so h - t = (0.6, 1). Role 0 has r = (0.1, 0); role 1 (0, -0.5).
 #   TransE: (0.7, 1) and (0.6, 0.5)
@@ -22,48 +27,96 @@ DISTANCES = {
 }
 
 
-@pytest.mark.parametrize(("model", "norm"), DISTANCES)
-def test_distances_in_prediction_and_in_training(model, norm):
+@pytest.mark.parametrize(("name", "norm"), DISTANCES)
+def test_distances_worked_by_hand(name, norm):
     graph = graph_of([(0, 1, 0)], 2, roles="ab")
-    net = make_model(graph, Settings(model, dim=2, norm=norm, margin=1), torch.device("cpu"))
-    net.embedding.weight[:2] = torch.tensor([[0.6, 0.8], [0, -0.2]])
+    model = make_model(graph, Settings(name, dim=2, norm=norm, margin=1), CPU)
+    model.embedding.weight[:2] = torch.tensor([[0.6, 0.8], [0, -0.2]])
     weights = {
         "translations": [[0.1, 0], [0, -0.5]],
         "normals": [[0.0, 1], [1, 0]],
         "matrices": [[[0, 1], [0.5, 0]], [[0.5, 0], [0, 0.5]]],
     }
-    net.load_state_dict({name: torch.tensor(value) for name, value in weights.items()}, False)
-    first, second = DISTANCES[model, norm]
+    model.load_state_dict({key: torch.tensor(value) for key, value in weights.items()}, False)
+    first, second = DISTANCES[name, norm]
 
-    assert (-net.scores(graph))[0].tolist() == pytest.approx([first, second])
+    h, t = model.embedding.weight[[0, 0]], model.embedding.weight[[1, 1]]
+    assert model.distance(h, torch.arange(2), t).tolist() == pytest.approx([first, second])
+    assert (-model.scores(graph))[0].tolist() == pytest.approx([first, second])
     # With a page replaced by the other end, h - t is 0 and the distance is that of r alone.
     alone = 0.01 if norm == "l2" else 0.1
     for negative, role, distance in [((0, 1), 1, second), ((0, 0), 0, alone), ((1, 1), 0, alone)]:
-        loss = net.loss(
-            (torch.tensor([[(0, 1), negative]]), torch.tensor([[0, role]]), torch.ones(1))
-        )
-        assert loss.item() == pytest.approx(first + 1 - distance)
+        pair = torch.tensor([[(0, 1), negative]]), torch.tensor([[0, role]])
+        assert model.loss((*pair, torch.ones(1))).item() == pytest.approx(first + 1 - distance)
+        assert model.loss((*pair, torch.zeros(1))).item() == 0
 
 
-@pytest.mark.parametrize("model", PAPER_MODELS)
-def test_constraints_hold_after_training(trainer, task, model):
-    net = trainer.fit(task.graph, Settings(model, epochs=8, rate=0.5, margin=4)).model
-    vectors = net.embedding.weight[: len(task.graph.names)]
+@pytest.mark.parametrize("name", PAPER_MODELS)
+@pytest.mark.parametrize("skipping", [("cpu",), ()], ids=["as on the CPU", "as on a GPU"])
+@settings(max_examples=12)
+@given(st.sampled_from([2, 3, 70]), st.sampled_from(NORMS), st.integers(0, 99))
+def test_the_fast_path_has_the_formulas_values_and_gradients(name, skipping, roles, norm, seed):
+    graph = graph_of([(0, 1, 0)], 9, roles=map(str, range(roles)))
+    model = make_model(graph, Settings(name, dim=5, norm=norm), CPU)
+    with devices.seeded(seed, CPU), torch.no_grad():
+        for tensor in (model.embedding.weight, *model.parameters()):
+            tensor.normal_()
+        ends, role = torch.randint(9, (40, 2)), torch.randint(roles, (40,))
+
+    h, t = (model.embedding.weight[end].requires_grad_() for end in ends.T)
+    plain = model.distance(h, role, t)
+    of_h, *of_parameters = torch.autograd.grad(plain.sum(), [h, *model.parameters()])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(devices, "_SKIPPING_DEVICES", skipping)
+        with torch.no_grad():
+            in_place = model(ends, role)
+        fast = model(ends, role)
+    fast.sum().backward()
+
+    (gradient,) = model.embedding.take_gradients()
+    ours = [in_place, fast, gradient.of_sums, *(own.grad for own in model.parameters())]
+    torch.testing.assert_close(ours, [plain, plain, of_h, *of_parameters], rtol=1e-3, atol=1e-3)
+
+
+def test_a_subclass_with_its_own_formula_is_scored_by_it():
+    class Constant(TransH):
+        def distance(self, h, roles, t):
+            return roles + 7.0
+
+    graph = graph_of([(0, 1, 0)], 2)
+    assert make_model(graph, Settings(Constant), CPU).scores(graph).tolist() == [[-7, -8, -9]]
+
+
+@pytest.mark.parametrize("name", PAPER_MODELS)
+def test_constraints_hold_after_training(trainer, task, name):
+    model = trainer.fit(task.graph, Settings(name, epochs=8, rate=0.5, margin=4)).model
+    vectors = model.embedding.weight[: len(task.graph.names)]
     assert 0.2 < vector_norm(vectors, dim=1).max() <= 1.0001
-    if model == "transh":
-        assert vector_norm(net.normals, dim=1).tolist() == pytest.approx([1, 1, 1], abs=1e-5)
-        assert (net.normals * net.translations).sum(dim=1).abs().max() < 1e-5
-    if model == "transr":
-        assert vector_norm(net.translations, dim=1).max() <= 1.0001
-        assert vector_norm(vectors @ net.matrices, dim=2).max() <= 1.0001
+    if name == "transh":
+        assert vector_norm(model.normals, dim=1).tolist() == pytest.approx([1, 1, 1], abs=1e-5)
+        assert (model.normals * model.translations).sum(dim=1).abs().max() < 1e-5
+    if name == "transr":
+        assert vector_norm(model.translations, dim=1).max() <= 1.0001
+        assert vector_norm(vectors @ model.matrices, dim=2).max() <= 1.0001
 
 
-def test_the_table_steps_against_the_dense_gradient():
-    start = torch.tensor(np.random.default_rng(0).normal(size=(5, 3)), dtype=torch.float32)
-    rows, weights = torch.tensor([[0, 1], [3, 2]]), torch.tensor([[1.0, -1], [1, 0]])
-    dense, table = start.clone().requires_grad_(), SparseEmbedding(start.clone())
-    (dense[rows] * weights[..., None]).sum(1).square().sum().backward()
-    table(rows, weights).square().sum().backward()
-    table.step(*table.take_gradients(), rate=0.1)
-    scale = dense.grad.square().mean(dim=1, keepdim=True).add(1e-8).sqrt()
-    assert torch.allclose(table.weight, start - 0.1 * dense.grad / scale, atol=1e-6)
+def test_transr_starts_from_transe():
+    def train(transe, epochs):
+        assert (transe.name, epochs) == ("transe", 10)
+        transe.embedding.weight.fill_(0.1)
+        transe.translations.data.fill_(0.2)
+
+    model = make_model(graph_of([(0, 1, 0)], 2), Settings("transr", epochs=40), CPU)
+    model.warm_start(train)
+    assert (model.embedding.weight == 0.1).all()
+    assert (model.translations == 0.2).all()
+
+
+def test_an_unseen_page_is_the_mean_of_the_rarest():
+    graph = graph_of([(0, 1, 0), (0, 2, 1), (0, 3, 0), (4, 3, 0)], 6)
+    model = make_model(graph, Settings("transe"), CPU)
+    model.before_scoring()
+    weight = model.embedding.weight
+    to_unseen = replace(graph.rows(np.array([0])), target=np.array([5], np.int32))
+    expected = (weight[0] + model.translations - weight[[1, 2]].mean(dim=0)).square().sum(dim=1)
+    torch.testing.assert_close(-model.scores(to_unseen)[0], expected)
