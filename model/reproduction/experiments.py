@@ -18,6 +18,8 @@ from model.training.fit import Trainer
 
 NEIGHBOURS, TARGET_URL, COMPOSED = "neighbour majority", "target's URL", "composed"
 VALIDATED = "best model, with validation"
+PAPER_EPOCHS = 50
+"""For the paper's models, unless ``--epochs`` is given. Twice as many score about the same."""
 
 
 class Variant(NamedTuple):
@@ -30,7 +32,8 @@ class Variant(NamedTuple):
         return f"original {self.model}" if self.alpha == 1 else f"{self.model}, α {self.alpha}"
 
     def settings(self, base: Settings) -> Settings:
-        return replace(base, model=self.model.lower(), alpha=self.alpha)
+        epochs = base.epochs or PAPER_EPOCHS
+        return replace(base, model=self.model.lower(), alpha=self.alpha, epochs=epochs)
 
 
 MODEL_TITLES = tuple(BUILT_IN[name].__name__ for name in PAPER_MODELS)

@@ -11,7 +11,7 @@ import numpy as np
 from dataset.graphs.indexed import Graph
 from dataset.tables.edges import EdgeFile
 from model.devices import choose_device
-from model.reproduction.experiments import Experiments, Protocol
+from model.reproduction.experiments import PAPER_EPOCHS, Experiments, Protocol
 
 _PACKAGES = ("linkroles", "torch", "numpy", "scipy", "scikit-learn", "pyarrow", "matplotlib")
 
@@ -26,6 +26,7 @@ def provenance(
         "seeds": list(protocol.seeds),
         "folds": protocol.folds,
         "settings": {k: v for k, v in protocol.base.as_json().items() if k not in varied},
+        "epochs_of_papers_models": protocol.base.epochs or PAPER_EPOCHS,
         "versions": {"python": platform.python_version(), **{p: version(p) for p in _PACKAGES}},
         "platform": platform.platform(),
         "graphs": {
