@@ -11,18 +11,19 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from dataset.common.errors import InputError
-from dataset.tables.dialect import WHITESPACE, find_dialect
+from dataset.tables.dialect import COMMENT, WHITESPACE, find_dialect
 from dataset.tables.text import open_bytes, read_head
 
 SAMPLE_ROWS = 1_000
 _BLOCK_BYTES = 1 << 21  # also the longest row
 _BLOCK_ROWS = 1 << 15
+_MARKUP = re.compile(r'(?i)\s*(<(!doctype|html|\?xml)|\{\s*("|$)|\[\s*([{[]|$))')
 _NO_SEPARATOR = "\x1f"
 _NETWORKX_ROLE = r"[{ ]'role': '(?P<role>[^']*)'"
 
 
-class _UnevenRows(Exception):
-    """A row has too few or too many cells for Arrow's reader."""
+class _NotForArrow(Exception):
+    """Arrow's reader cannot go on, as at a row with too few cells. Python's can."""
 
 
 class DelimitedFile:
@@ -33,6 +34,8 @@ class DelimitedFile:
     ) -> None:
         self.path = path
         self._encoding, lines = read_head(path)
+        if lines and _MARKUP.match(lines[0]):
+            raise InputError(f"{path} is HTML, XML or JSON. Give a table: CSV, .xlsx or Parquet.")
         self._dialect = find_dialect(lines, separator, is_header)
         rows = self._dialect.sample(lines, SAMPLE_ROWS)
         self._lines_before = [before for before, _ in rows]
@@ -50,7 +53,7 @@ class DelimitedFile:
                 for columns in self._read_with_arrow(skip, width):
                     done += len(columns[0])
                     yield columns
-            except _UnevenRows:
+            except _NotForArrow:
                 yield from self._read_with_python(skip, width, done)
         except (pa.ArrowInvalid, csv.Error, UnicodeError, OSError) as error:
             raise self._unreadable(str(error)) from None
@@ -58,7 +61,9 @@ class DelimitedFile:
     def _read_with_arrow(self, skip: int, width: int) -> Iterator[list[pa.Array]]:
         """The fast form of ``_read_with_python``, as far as every row has ``width`` cells."""
         dialect = self._dialect
-        if dialect.separator != WHITESPACE and not dialect.networkx:
+        if dialect.space_before_quote:
+            raise _NotForArrow
+        if dialect.quoted or (dialect.separator != WHITESPACE and not dialect.networkx):
             yield from self._arrow_batches(skip, width, dialect.separator)
             return
         splits = 2 if dialect.networkx else None
@@ -70,7 +75,7 @@ class DelimitedFile:
             else:
                 cells = pc.split_pattern(lines, dialect.separator, max_splits=splits)
             if pc.not_equal(pc.list_value_length(cells), width).true_count:
-                raise _UnevenRows
+                raise _NotForArrow
             columns = [pc.list_element(cells, index) for index in range(width)]
             if dialect.networkx:
                 roles = pc.struct_field(pc.extract_regex(columns[2], _NETWORKX_ROLE), 0)
@@ -103,10 +108,13 @@ class DelimitedFile:
         try:
             with open_bytes(self.path) as stream:
                 for batch in arrow_csv.open_csv(stream, reading, parsing, as_text):
+                    # Arrow takes the end of the file for a closing quote, and Python does not.
+                    if len(batch) and batch.columns[-1][-1].as_py().endswith("\n"):
+                        raise _NotForArrow
                     yield batch.columns
         except pa.ArrowInvalid:
             if uneven:
-                raise _UnevenRows from None
+                raise _NotForArrow from None
             raise
 
     def _read_with_python(self, skip: int, width: int, done: int) -> Iterator[list[pa.Array]]:
@@ -121,7 +129,9 @@ class DelimitedFile:
     def _to_width(self, cells: list[str], width: int) -> list[str]:
         if len(cells) == width:
             return [*cells[:2], _role_in(cells[2])] if self._dialect.networkx else cells
-        if cells[0].startswith(("#", "%")) or not "".join(cells).strip():
+        is_prose = len(cells) == 1 or self._dialect.separator == WHITESPACE
+        is_comment = re.match("[#%]" if is_prose else COMMENT, cells[0]) if cells else None
+        if is_comment or not "".join(cells).strip():
             return [""] * width
         if len(cells) == 1 or "".join(cells[width:]).strip():
             text = self._dialect.separator.join(cells)[:200]

@@ -19,6 +19,7 @@ _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": WHITESPACE}
 _SEPARATORS = ("\t", ",", ";", "|", WHITESPACE)
 _HEADER_LINES = 30
 _SNIFFED_LINES = 500
+_LONG_LINE = 100_000  # the csv module refuses a cell that is not much longer
 _QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
 _NETWORKX_LINE = re.compile(r"[^{]*[^{\s]([ \t,;|])\{('.*)?\}")
 _URL_AFTER_SPACE = re.compile(r"[^\s,;|] +https?://")
@@ -30,27 +31,33 @@ class Dialect:
 
     separator: str
     quoted: bool
+    space_before_quote: bool = False
     networkx: bool = False
     """Whether each line ends in a dictionary, as ``networkx.write_edgelist`` writes it."""
 
-    def rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    def rows(self, lines: Iterable[str], strict: bool = True) -> Iterator[tuple[int, list[str]]]:
         """Yield each row's cells, after the number of lines that come before the row."""
         if not self.quoted:
             separator = None if self.separator == WHITESPACE else self.separator
             for number, line in enumerate(lines):
                 yield number, line.rstrip("\r\n").split(separator, 2 if self.networkx else -1)
             return
-        reader = csv.reader(lines, delimiter=self.separator, strict=True)
+        reader = csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=self.space_before_quote, strict=strict
+        )
         before = 0
         for cells in reader:
             yield before, cells
             before = reader.line_num
 
     def sample(self, lines: Iterable[str], size: int) -> list[tuple[int, list[str]]]:
-        """The first rows that are not empty, as far as they can be read."""
+        """The first rows that are not empty, with very long cells cut short."""
+        plain = f'[^"\r\n{re.escape(self.separator)}]'
+        long_cell = re.compile(f"((?<!{plain}){plain}{{1000}}){plain}+")
+        short = (long_cell.sub(r"\1", line) if len(line) > _LONG_LINE else line for line in lines)
         rows: list[tuple[int, list[str]]] = []
         with suppress(csv.Error):  # the whole file's reader says what is wrong, if anything is
-            filled = (row for row in self.rows(lines) if "".join(row[1]).strip())
+            filled = (row for row in self.rows(short, strict=False) if "".join(row[1]).strip())
             rows.extend(islice(filled, size))
         return rows
 
@@ -69,7 +76,9 @@ def find_dialect(
     # Tab-separated files quote only if a spreadsheet wrote them; in others a quote is a character.
     if mark == "\t":
         return Dialect(mark, quoted=bool(_QUOTED_CELL.search("".join(lines))))
-    return Dialect(mark, quoted=mark != WHITESPACE)
+    if mark == WHITESPACE:  # as R's write.table quotes
+        return Dialect(mark, quoted=all(line.startswith('"') for line in data))
+    return Dialect(mark, quoted=True, space_before_quote=any(f'"{mark} "' in line for line in data))
 
 
 def _parse_separator(option: str) -> str:

@@ -101,6 +101,8 @@ def _is_title(row: Row, rows: list[Row]) -> bool:
     """Whether a row above a table without header is a lone cell that names no page."""
     if row[0].startswith(("#", "%")) and len(row) != usual_width(rows):
         return True
+    if len(row) == 1 and row[0].isdecimal():  # OpenKE's count of the rows
+        return True
     if _cells(row) > 1 or _addresses(row):
         return False
     words = {*"".join(row).split()}

@@ -109,8 +109,11 @@ def test_parquet_with_numbers_for_names(tmp_path):
         ("", "no edges"),
         (b"PK\x03\x04", "workbook"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "cannot be read"),
+        ('source,target\na,"b\nc,d\n', "closed quotes"),
+        ("head,part_of,tail\nhot,antonym,cold\n", "a header or an edge"),
+        ("<!doctype html>\n<p>Not found</p>\n", "HTML"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_an_ambiguous_or_broken_file_names_its_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
@@ -171,7 +174,11 @@ def test_a_row_that_looks_like_a_header_is_an_edge(read, lookalike, place):
         ("http://a/?n=1,2\thttp://b/\n", {}, ["http://a/?n=1,2 http://b/"]),
         ("http://a/?n=1,2 http://b/\n", {}, ["http://a/?n=1,2 http://b/"]),
         ("a,1;b\nc,2;d\n", {"separator": ";"}, ["a,1 b", "c,2 d"]),
-        ("source,target,role\na,b\nb,c,action\n", {}, ["a b", "b c"]),
+        ("source,target,role\n#a,b\nb,c,action\n", {}, ["#a b", "b c"]),
+        ('"a b" "c"\n"c" "d"\n', {}, ["a b c", "c d"]),
+        ('"a", "b, c"\n"b, c", "d"\n', {}, ["a b, c", "b, c d"]),
+        ("2\n0 1 0\n1 2 0\n", {"columns": "source,target,role"}, ["0 1", "1 2"]),
+        pytest.param(f"a,{'b' * 200_000}\nc,d\n", {}, [f"a {'b' * 200_000}", "c d"], id="long"),
     ],
 )
 def test_no_edge_is_lost_and_none_invented(read, content, options, pairs):
