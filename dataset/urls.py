@@ -28,6 +28,12 @@ _ABNORMAL_ESCAPE = r"%(?:[a-f][0-9a-fA-F]|[0-9A-F][a-f]|2[DE]|3[0-9]|[46][1-9A-F
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _SAFE_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 _CONTROLS_AND_SPACE = "".join(map(chr, range(0x21)))
+# What the Encoding standard can encode and Python's codec of the same name cannot.
+_BEYOND_PYTHONS_CODECS = {
+    "cp1252": {chr(byte): f"%{byte:X}" for byte in (0x81, 0x8D, 0x8F, 0x90, 0x9D)},
+    "cp932": {"\N{YEN SIGN}": "\\", "\N{OVERLINE}": "~"},
+    "gbk": {"\N{EURO SIGN}": "%80"},
+}
 
 RESPELLED = "|".join(
     [_ABNORMAL_ESCAPE, f"[?&]{_TRACKING}", _CONTAINER_SESSION.pattern, _EMPTY_ROUTE.pattern]
@@ -101,8 +107,9 @@ def _trimmed(href: str) -> str:
 
 def _encode_query(query: str, encoding: str) -> str:
     """The URL standard's "percent-encode after encoding"."""
+    beyond_python = _BEYOND_PYTHONS_CODECS.get(encoding, {})
     lacking = {
-        ord(character): f"%26%23{ord(character)}%3B"
+        ord(character): beyond_python.get(character, f"%26%23{ord(character)}%3B")
         for character in set(query)
         if not character.encode(encoding, "ignore")
     }

@@ -17,6 +17,8 @@ from dataset.urls import page_url, resolve
 
 MAX_BYTES = 20 << 20
 MAX_LINKS = 100_000
+MAX_POINTERS = 100
+"""Of a page's frames, canonical links or refreshes, so many are read."""
 MAX_BASE_BYTES = 32 << 20
 """Of the base URL times the links, each of which may repeat it."""
 
@@ -68,7 +70,7 @@ def parse(
     base = _base_url(tree, source)
     if len(anchors) > MAX_LINKS:
         raise PageRefused("too-many-links", f"The page has more than {MAX_LINKS:,} links.")
-    if len(anchors) * len(base) > MAX_BASE_BYTES:
+    if max(len(anchors), MAX_POINTERS) * len(base) > MAX_BASE_BYTES:
         message = f"The page has {len(anchors):,} links on a base URL of {len(base):,} characters."
         raise PageRefused("too-long-base", message)
     title = tree.head and tree.head.css_first("title")

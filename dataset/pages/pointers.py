@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from dataset.pages.document import Document
+from dataset.pages.document import MAX_POINTERS, Document
 from dataset.urls import page_url, resolve
-
-MAX_FRAMES = 100
 
 # RFC 8288: <target>; name=value; name="quoted, value"
 _LINK_VALUE = re.compile(r'<([^<>]*+)>((?:[^,"<]|"[^"]*+")*+)')
@@ -36,15 +35,16 @@ class Refresh(NamedTuple):
 def canonical_of(document: Document, link_headers: Iterable[str]) -> str | None:
     """The canonical URL that the page names. Claims that contradict each other name none."""
     claims = {resolve(href, document.url) for href in link_targets(link_headers, "canonical")}
-    for node in document.tree.tags("link"):
-        if "canonical" in (node.attrs.get("rel") or "").lower().split() and _is_at_top(node):
-            claims.add(document.resolve(node.attrs.get("href") or ""))
+    nodes = filter(_is_canonical_link, document.tree.tags("link"))
+    claims |= {document.resolve(node.attrs["href"] or "") for node in islice(nodes, MAX_POINTERS)}
     urls = set(filter(None, (page_url(claim or "") for claim in claims)))
     return urls.pop() if len(urls) == 1 else None
 
 
-def _is_at_top(node: LexborNode) -> bool:
-    """Markup deep in the body may be a visitor's. A stray ``<img>`` ends the head early, though."""
+def _is_canonical_link(node: LexborNode) -> bool:
+    if "canonical" not in (node.attrs.get("rel") or "").lower().split() or "href" not in node.attrs:
+        return False
+    # Markup deep in the body may be a visitor's, but a stray <img> ends the head early.
     return node.parent is not None and node.parent.tag in ("head", "body")
 
 
@@ -59,10 +59,10 @@ def link_targets(headers: Iterable[str], relation: str) -> Iterator[str]:
 
 
 def frames_of(document: Document) -> tuple[str, ...]:
-    """The web pages that the first ``MAX_FRAMES`` frames and iframes show."""
+    """The web pages that the first ``MAX_POINTERS`` frames and iframes show."""
     tree = document.tree
     nodes = tree.tags("iframe") if tree.body else tree.tags("frame")
-    sources = [node.attrs.get("src") for node in nodes[:MAX_FRAMES] if "srcdoc" not in node.attrs]
+    sources = [node.attrs.get("src") for node in nodes[:MAX_POINTERS] if "srcdoc" not in node.attrs]
     urls = (page_url(document.resolve(source) or "") for source in sources if source)
     return tuple(dict.fromkeys(url for url in urls if url and url != document.url))
 
@@ -73,14 +73,15 @@ def refresh_of(document: Document, header: str) -> Refresh | None:
     for node in document.tree.tags("meta"):
         if (node.attrs.get("http-equiv") or "").lower() == "refresh":
             declared.append((_in_noscript(node), node.attrs.get("content") or "", document.base))
-    for without_scripts, content, base in sorted(declared, key=lambda entry: entry[0]):
+    for without_scripts, content, base in sorted(declared, key=lambda entry: entry[0])[
+        :MAX_POINTERS
+    ]:
         if not (match := _REFRESH.fullmatch(content)):
             continue
-        href = match["double"] or match["single"] or match["bare"]
-        if target := resolve(href, base, document.encoding) if href else document.url:
-            url = page_url(
-                document.router.with_route(href, target) if href and document.router else target
-            )
+        if not (href := match["double"] or match["single"] or match["bare"]):
+            return None  # the page reloads itself
+        if target := resolve(href, base, document.encoding):
+            url = page_url(document.router.with_route(href, target) if document.router else target)
             if url is None or url == document.url:
                 return None
             return Refresh(url, float(match["seconds"] or 0), without_scripts)

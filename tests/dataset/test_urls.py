@@ -86,7 +86,8 @@ def test_every_escape_has_the_spelling_of_rfc_3986():
         ("iso2022_jp", "?q=あ&r", "?q=%1B$B$%22%1B(B&r"),
         ("big5hkscs", "?q=功", "?q=%A5\\"),
         ("cp1252", " é?q=é\n '日' %41#é ", "%C3%A9?q=%E9%20%27%26%2326085%3B%27%20%41"),
-        ("cp1252", "?é ", "?%E9"),
+        ("cp1252", "?é\x81 ", "?%E9%81"),
+        ("gbk", "?€", "?%80"),
     ],
 )
 def test_a_query_in_a_legacy_charset(encoding, href, target):

@@ -1,6 +1,8 @@
 import io
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from warcio import ArchiveIterator
 
 from dataset.labelling.labeller import Labeller
@@ -132,6 +134,31 @@ def test_sketches_estimate_the_share_of_common_text():
 def test_an_odd_status_gives_a_row(status):
     (row,) = pages_table([visit(Capture(SITE, status), Labeller.load())]).to_pylist()
     assert (row["status"], row["skipped"]) == (None, "bad-status")
+
+
+CHARSETS = ["utf-16be", "iso-2022-kr", "iso-2022-jp", "x-user-defined", "gbk", "koi8-u", "rot13"]
+TEXT = st.text(st.characters(), max_size=8) | st.sampled_from(["?é\ud800", "//[", "#/é?€", "\0"])
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([200, 301]),
+    st.sampled_from(["text/html", "application/xhtml+xml"]),
+    st.sampled_from(CHARSETS) | TEXT,
+    TEXT,
+    st.binary(max_size=8),
+)
+def test_any_response_gives_a_row_and_can_be_kept(status, kind, charset, text, data):
+    headers = [("Content-Type", f"{kind}; charset={charset}"), ("Location", text)]
+    headers += [("Link", f"<{text}>; rel=canonical"), ("Refresh", f"0;{text}")]
+    body = b'<title>%b</title><base href="%b"><a href="?%b"><iframe src="#/%b">' % ((data,) * 4)
+    capture = Capture.of(SITE + "/#/", status, [*headers, ("X-Robots-Tag", text)], body)
+    (row,) = pages_table([visit(capture, Labeller.load())]).to_pylist()
+    assert row["skipped"] or row["redirect"] or row["links"] is not None
+    (record,) = (
+        one.content_stream().read() for one in ArchiveIterator(io.BytesIO(to_warc([capture])))
+    )
+    assert record == body
 
 
 def test_a_kept_capture_has_all_that_its_row_rests_on_and_no_cookie():
