@@ -3,74 +3,68 @@
 import hashlib
 from dataclasses import dataclass, replace
 
-from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
+from crawler.closing import finish_crawl
+from crawler.ending import INTERRUPTED, Ending
+from crawler.job import Job
 from crawler.options import Options
+from crawler.outcome import Outcome
+from crawler.runner import run_spider
 from crawler.seeds import written_seeds
-from crawler.session import conclude, crawl_with, manifest_for
-from crawler.spiders.walker import WalkerSpider
-from dataset.common import console
 from dataset.common.cluster import on_ray
 from dataset.common.errors import InputError
-from dataset.finishing import finish
 from dataset.labelling.labeller import Labeller
+from dataset.relabelling import relabel_stale_parts
 from dataset.storage.crawl import Crawl
-from dataset.storage.summary import summarise
+from dataset.storage.summary import Coverage, coverage_of, save_coverage, summarise
 from dataset.storage.writing import writing
 from dataset.urls import page_url, site_of
 
 
 @dataclass(frozen=True)
 class _SiteCrawl:
+    """The task of one site, in a form that a worker can be sent."""
+
     options: Options
-    labeller: Labeller
     settings: Settings
+    labeller: Labeller
 
-    def __call__(self, job: tuple[str, list[str]]) -> list[str]:
-        site, seeds = job
-        options = replace(self.options, seed=" ".join(seeds), seeds="")
+    def __call__(self, site_and_seeds: tuple[str, list[str]]) -> Ending:
+        site, seeds = site_and_seeds
+        options = replace(self.options, seed=tuple(seeds), seeds="")
         prefix = hashlib.sha256(site.encode()).hexdigest()[:16] + "-"
-        labeller, advice, failures = self.labeller, list[str](), list[Exception]()
-
-        class SiteSpider(WalkerSpider):
-            async def walk(self) -> None:
-                try:
-                    advice.extend(await crawl_with(self.crawler, options, labeller, prefix))
-                except Exception as error:
-                    failures.append(error)
-
-        process = AsyncCrawlerProcess(self.settings, install_root_handler=False)
-        process.crawl(SiteSpider)
-        process.start(install_signal_handlers=False)
-        if failures:
-            raise failures[0]
-        return advice
+        job = Job(options, self.settings, self.labeller, prefix)
+        ending = run_spider(job, on_signals=False).ending
+        assert ending is not None
+        return ending
 
 
-def crawl_on_ray(address: str, options: Options, settings: Settings) -> None:
-    if options.scope != "site" or options.archive:
+def crawl_on_ray(address: str, job: Job) -> Outcome:
+    """Crawl each of the seeds' sites as a task. ``job.on_progress`` is told the sites done."""
+    options = job.options
+    if options.scope == "web" or options.archive:
         raise InputError(
             "--ray gives each site to one worker, so it takes no archive or web scope."
         )
-    labeller, crawl = Labeller.load(options.rules, options.weights), Crawl(options.out)
-    manifest = manifest_for(options, labeller, by_site=True)
     sites: dict[str, list[str]] = {}
     for seed in written_seeds(options):
-        sites.setdefault(site_of(page_url(seed) or ""), []).append(seed.replace(" ", "%20"))
-    # A polite crawl mostly waits, so several share a core. Twisted's reactor runs only once, so
-    # each task needs a new process.
-    share = 0.25 if settings.getfloat("DOWNLOAD_DELAY") else 1
-    advice = []
+        sites.setdefault(site_of(page_url(seed) or ""), []).append(seed)
+    # A polite crawl mostly waits, so several share a core. Twisted's reactor, which some settings
+    # need, runs only once, so each task gets a new process.
+    share = 0.25 if job.settings.getfloat("DOWNLOAD_DELAY") else 1
     with (
-        writing(crawl, manifest, force=options.force) as crawl,
+        writing(Crawl(options.out), job.manifest(by_site=True), force=options.force) as crawl,
         on_ray(address, num_cpus=share, max_calls=1) as spread,
-        console.progress("Crawling sites", len(sites)) as show,
     ):
-        task = _SiteCrawl(replace(options, out=crawl.address), labeller, settings)
-        for done, lines in enumerate(spread(task, sites.items()), 1):
-            advice += lines
-            show(done, "")
-        finish(crawl, labeller)
-        summary = summarise(crawl)
-    conclude(options, summary, advice)
+        relabel_stale_parts(crawl, job.labeller, spread)
+        ignored = sorted({*coverage_of(crawl).robots_ignored, *job.robots_ignored})
+        save_coverage(crawl, Coverage(False, [INTERRUPTED], None, ignored))
+        task = _SiteCrawl(replace(options, out=crawl.address), job.settings, job.labeller)
+        endings = []
+        for ending in spread(task, sites.items()):
+            endings.append(ending)
+            job.on_progress(len(endings), f"of {len(sites):,} sites")
+        coverage = finish_crawl(crawl, job.labeller, endings)
+        warnings = [line for ending in endings for line in ending.warnings]
+        return Outcome(summarise(crawl), coverage, warnings)

@@ -1,87 +1,108 @@
-"""One host's pace, and when to leave it alone."""
+"""Each host's pace, and when to leave it alone. The middlewares of politeness share this."""
 
 import asyncio
-import re
+import logging
+import math
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from email.utils import mktime_tz, parsedate_tz
+from collections.abc import Callable
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from crawler.failures import Closing, Refusal
+
+logger = logging.getLogger(__name__)
 
 LONGEST_WAIT = 600
 """Seconds. A host that asks for more is left for a later run."""
 
-_REFUSALS = frozenset([401, 403, 418, 429, 451, 503])
-_RUN_OF_REFUSALS = 10
-_LINKS_OF_A_PAGE = 10  # an article may have a challenge's title, but a challenge has no menu
-_CHALLENGE_TITLE = re.compile(
-    rb"<title>\s*(just a moment\.\.\.|attention required! \| cloudflare|ddos-guard|"
-    rb"making sure you(&#39;|')re not a bot!|checking your browser[^<]{0,40}|human verification|"
-    rb"vercel security checkpoint|pardon our interruption)\s*</title>",
-    re.IGNORECASE,
-)
+_POLL_SECONDS = 0.5  # how soon a waiting request notices that the crawl is closing
 
 
 class Host:
-    def __init__(self, delay: float) -> None:
-        self.delay = delay
+    """One host name and port, under both schemes."""
+
+    def __init__(self, name: str, delay: float, is_running: Callable[[], bool]) -> None:
+        self.name, self.delay = name, delay
+        self.crawl_delay = 0.0
+        """What its robots.txt asks for."""
         self.stopped: str | None = None
         """Why no more requests go to this host."""
-        self._lock = asyncio.Lock()
-        self._answered = self._paused_until = -float("inf")
-        self._refusals = 0
-
-    @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+        self.refusals = 0
+        """In a row."""
+        self.last_page: Request | None = None
+        """The latest request that gave a page."""
+        self.outage_check: asyncio.Future[None] | None = None
+        self.turn = asyncio.Lock()
         """With a delay, requests go one at a time, each that long after the last one's answer."""
-        if not self.delay:
-            await self._wait()
-            yield
-            return
-        async with self._lock:
-            await self._wait()
-            try:
-                yield
-            finally:
-                self._answered = time.monotonic()
+        self.answered = self._paused_until = -math.inf
+        self._is_running = is_running
 
-    async def _wait(self) -> None:
-        while not self.stopped:
-            left = max(self._answered + self.delay, self._paused_until) - time.monotonic()
+    async def wait(self, delay: float) -> None:
+        """Wait out a delay and any pause. Raises if the request is not to be sent after all."""
+        while True:
+            if self.stopped:
+                raise Refusal("host-stopped", self.stopped)
+            if not self._is_running():
+                raise Closing
+            left = max(self.answered + delay, self._paused_until) - time.monotonic()
             if left <= 0:
                 return
-            await asyncio.sleep(left)
+            await asyncio.sleep(min(left, _POLL_SECONDS))
 
-    def ask_for_delay(self, seconds: float) -> None:
-        self._answered = max(self._answered, time.monotonic())
-        self.delay = max(self.delay, seconds)
-        if seconds > LONGEST_WAIT:
-            self.stopped = f"its robots.txt asks for {seconds:,.0f} seconds between requests"
+    def pause(self, seconds: float, why: str) -> None:
+        """Send nothing for a while."""
+        logger.info("Pausing %s for %g seconds: %s.", self.name, seconds, why)
+        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
-    def observe(self, status: int, headers: Mapping[str, str], body: bytes) -> bool:
-        """Take note of an answer, and say whether to use it. ``headers`` has lower-case names."""
-        self._refusals = self._refusals + 1 if status in _REFUSALS else 0
-        if (
-            headers.get("cf-mitigated") == "challenge"
-            or "x-amzn-waf-action" in headers
-            or (_CHALLENGE_TITLE.search(body, 0, 2048) and body.count(b"<a ") < _LINKS_OF_A_PAGE)
-        ):
-            self.stopped = f"it puts a challenge against bots before its pages (HTTP {status})"
-            return False
-        if self._refusals >= _RUN_OF_REFUSALS:
-            self.stopped = f"it refused {self._refusals} requests in a row (HTTP {status})"
-        elif status in (429, 503):
-            pause = retry_after(headers.get("retry-after", ""), time.time())
-            if pause is None:
-                pause = min(2.0 ** (self._refusals - 1), 8)
-            if pause > LONGEST_WAIT:
-                self.stopped = f"it asks us to wait {pause:,.0f} seconds (HTTP {status})"
-            self._paused_until = max(self._paused_until, time.monotonic() + pause)
-        return True
+    def stop(self, why: str) -> None:
+        """Send nothing more in this run."""
+        if not self.stopped:
+            logger.info("Leaving %s alone: %s.", self.name, why)
+            self.stopped = why
 
 
-def retry_after(header: str, now: float) -> float | None:
-    """The seconds that a ``Retry-After`` header asks for, as a count or as a date."""
-    if re.fullmatch(r"\s*\d+(\.\d+)?\s*", header):
-        return float(header)
-    date = parsedate_tz(header)
-    return None if date is None or date[0] > 9999 else max(mktime_tz(date) - now, 0)
+class Hosts:
+    """An extension that holds the crawl's hosts."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._slots = settings.getdict("DOWNLOAD_SLOTS")
+        self._defaults = {
+            "delay": settings.getfloat("DOWNLOAD_DELAY"),
+            "jitter": settings.getfloat("DOWNLOAD_DELAY_JITTER"),
+        }
+        self._hosts: dict[str, Host] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        """Build it."""
+        return cls(crawler)
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        """The one that a crawler has."""
+        hosts = crawler.get_extension(cls)
+        assert hosts is not None
+        return hosts
+
+    def at(self, url: str) -> Host:
+        """The host of a URL."""
+        name = url.split("/", 3)[2]
+        if name not in self._hosts:
+            # Scrapy's slot adds the jitter and AutoThrottle's delay; this is the least it allows.
+            slot = self._defaults | self._slots.get(self.slot(name), {})
+            least = slot["delay"] * max(1 - slot["jitter"], 0)
+            self._hosts[name] = Host(name, least, lambda: self._crawler.engine.running)
+        return self._hosts[name]
+
+    def slot(self, name: str) -> str:
+        """Scrapy's download slot for a host: one for each port, unless the user set one up."""
+        without_port = name.rpartition(":")[0]
+        return without_port if without_port in self._slots else name
+
+    def stopped(self) -> dict[str, str]:
+        """Why each host that we left alone was left."""
+        return {name: host.stopped for name, host in self._hosts.items() if host.stopped}

@@ -1,40 +1,235 @@
 """``scrapy crawl walker``"""
 
 import asyncio
-from collections.abc import AsyncIterator
-from typing import Any
+import re
+import time
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import BrokenExecutor, Executor
+from functools import partial
+from typing import Any, Self, cast
 
-from scrapy import Spider
-from scrapy.exceptions import CloseSpider
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
+from scrapy.http import Response
+from twisted.python.failure import Failure
 
+from crawler.captures import capture_of, prose_of
+from crawler.ending import Ending, Tally, is_passing
+from crawler.failures import INTERNAL_ERROR, Closing, refusal_for
+from crawler.items import LinkItem, PageItem, link_items
+from crawler.job import Job
+from crawler.middlewares.hosts import Hosts
 from crawler.options import Options
-from dataset.common import console
-from dataset.common.errors import InputError
+from crawler.sitemaps import MAX_BYTES, Sitemap, absolute_urls, parse_sitemap
+from crawler.walk.frontier import Queue
+from crawler.walk.walk import Fetch, Walk
+from dataset.common.errors import PageRefused
+from dataset.labelling.labeller import Labeller
+from dataset.pages.capture import REDIRECTS, Capture, is_page
+from dataset.pages.visits import Visit
+from dataset.storage.summary import Summary
+from dataset.visit import visit
+
+Output = Request | PageItem | LinkItem
+
+_WORTH_SENDING = 40_000  # bytes; a smaller page is labelled faster than it is sent to a worker
+_LIKE_A_SITEMAP = re.compile(r"(?i)sitemap|\.xml").search
 
 
 class WalkerSpider(Spider):
-    """Biased random walks. ``python -m crawler --help`` lists the ``-a`` options."""
+    """Biased random walks. ``linkroles crawl --help`` lists the ``-a`` options.
+
+    The ``Walk`` decides what to fetch. This turns its decisions into requests, and the responses
+    into items and into news for the walk.
+    """
 
     name = "walker"
 
-    def __init__(self, **given: Any) -> None:
+    def __init__(self, job: Job, pool: Executor | None = None) -> None:
+        """``pool`` labels pages while this process fetches more."""
         super().__init__()
-        self._given = given  # checked once started: an error here would print a traceback
+        self.job, self.options, self._pool = job, job.options, pool
+        self._feeds = bool(job.settings.getdict("FEEDS"))
+        self.error: Exception | None = None
+        """What ended the run, if anything did."""
+        self.ending: Ending | None = None
+        self.summary: Summary | None = None
 
-    async def start(self) -> AsyncIterator[Any]:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *_: Any, **arguments: Any) -> Self:
+        """Build it from a job, or from the options as text."""
+        if "job" not in arguments:
+            options = Options.parse(arguments)
+            labeller = Labeller.load(options.rules, options.weights)
+            arguments = {"job": Job(options, crawler.settings, labeller)}
+        spider = super().from_crawler(crawler, **arguments)
+        crawler.signals.connect(spider._replace_dropped, signals.spider_idle)
+        return spider
+
+    def begin(self, walk: Walk) -> tuple[Walk, Tally]:
+        """Take the walk that the pipeline has prepared."""
+        self.walk, self.tally = walk, Tally(walk)
+        return walk, self.tally
+
+    async def start(self) -> AsyncIterator[Request]:
+        """The first requests."""
+        self._started, self._pages_before = time.monotonic(), self.walk.pages
+        for request in self._requests():
+            yield request
+
+    async def parse(self, response: Response, fetch: Fetch) -> list[Output]:
+        """Record a response, and request what the walk wants next."""
+        assert response.request is not None
+        request, private = response.request, response.meta.get("private")
+        if request.method == "HEAD" and _needs_get(response):
+            return [self._request(fetch, "GET")]
         try:
-            await self.walk()
-        except (InputError, OSError) as error:
-            console.note(f"error: {error}")
-            raise CloseSpider("refused", error=True) from None
-        except asyncio.CancelledError:
-            console.note("Stopped. Run the same command to resume.")
-            raise
-        return
-        yield  # the walkers download through the engine, so no request is left to schedule
+            capture = capture_of(request, response)
+            if (sitemap := self._sitemap_in(capture, fetch)) is not None:
+                self.walk.arrive_sitemap(fetch.page, *sitemap, bool(private))
+                return self._record(fetch, Visit(fetch.url, capture.status, skipped="sitemap"))
+            result = (await self._label(capture))._replace(private=private)
+        except BrokenExecutor as error:
+            self.fail(error)
+            return []
+        except Exception as error:
+            return self._refused(fetch, error)
+        result = self.walk.arrive(fetch.page, result, partial(prose_of, capture))
+        return self._record(fetch, result, capture)
 
-    async def walk(self) -> None:
-        from crawler.session import crawl_with  # `scrapy list` need not load Arrow
+    def failed(self, failure: Failure) -> list[Output]:
+        """Record why a request gave no response, and request what the walk wants next."""
+        error = cast(Exception, failure.value)
+        if isinstance(error, Closing):
+            return []
+        return self._refused(cast(Any, failure).request.cb_kwargs["fetch"], error)
 
-        options = Options.parse(self._given)
-        await crawl_with(self.crawler, options)
+    def warn(self, text: str) -> None:
+        """Add a line to the warnings at the end."""
+        if text not in self.tally.warnings:
+            self.tally.warnings.append(text)
+
+    def fall_short(self, reason: str) -> None:
+        """Mark the crawl as partial. ``reason`` is a clause."""
+        if reason not in self.tally.shortfalls:
+            self.tally.shortfalls.append(reason)
+
+    def fail(self, error: Exception) -> None:
+        """End the run, since it cannot go on."""
+        if not self.error:
+            self.error = error
+            closing = self.crawler.engine.close_spider_async(reason=str(error), error=True)
+            self._closing = asyncio.ensure_future(closing)
+
+    def take_skips(self) -> list[Visit]:
+        """The URLs that the walk has found to be out of bounds since the last call."""
+        admission = self.walk.admission
+        skips, admission.skips = admission.skips, []
+        for page, skip in skips:
+            self.tally.add(page, skip)
+        return [skip for _, skip in skips]
+
+    def end(self, closed_by: str) -> Ending:
+        """Sum the run up."""
+        self.ending = self.tally.ending(closed_by, Hosts.of(self.crawler).stopped())
+        return self.ending
+
+    def _requests(self) -> Iterator[Request]:
+        while self.crawler.engine.running and (fetch := self.walk.next_fetch()):
+            is_file = fetch.queue != Queue.SITEMAPS and self.walk.scope.is_checked_file(fetch.url)
+            yield self._request(fetch, "HEAD" if is_file and not self._is_seed(fetch) else "GET")
+
+    def _request(self, fetch: Fetch, method: str) -> Request:
+        meta: dict[str, object] = {"trusted": fetch.trusted, "approved": True, "verbatim_url": True}
+        if self.options.archive:
+            meta["dont_retry"] = True
+        if fetch.queue == Queue.REFUSED:
+            meta["refused_before"] = True
+        if fetch.page in self.walk.sitemaps.robots_files:
+            meta["list_sitemaps"] = True
+        elif fetch.queue == Queue.SITEMAPS:
+            meta.update(resource=True, download_maxsize=MAX_BYTES, approved=False)
+        elif self._is_seed(fetch) and _LIKE_A_SITEMAP(fetch.url):
+            meta.update(resource=True, download_maxsize=MAX_BYTES)
+        elif self._is_seed(fetch):
+            meta["resource"] = True
+        return Request(
+            fetch.url,
+            self.parse,
+            method,
+            meta=meta,
+            dont_filter=True,
+            errback=self.failed,
+            cb_kwargs={"fetch": fetch},
+        )
+
+    def _is_seed(self, fetch: Fetch) -> bool:
+        return fetch.page in self.walk.admission.seeds
+
+    def _sitemap_in(self, capture: Capture, fetch: Fetch) -> Sitemap | None:
+        if fetch.page in self.walk.sitemaps.robots_files:
+            return Sitemap([], absolute_urls(capture.body.decode().splitlines(), fetch.url))
+        if capture.status != 200 or not (fetch.queue == Queue.SITEMAPS or self._is_seed(fetch)):
+            return None
+        if fetch.queue != Queue.SITEMAPS and is_page(capture) and b"<loc>" not in capture.body:
+            return None
+        sitemap = parse_sitemap(capture.body, fetch.url)
+        if sitemap is None and fetch.queue == Queue.SITEMAPS:
+            raise PageRefused("not-a-sitemap", "it is not a sitemap")
+        return sitemap
+
+    async def _label(self, capture: Capture) -> Visit:
+        if self._pool and len(capture.body) > _WORTH_SENDING:
+            return await asyncio.wrap_future(self._pool.submit(visit, capture, self.job.labeller))
+        return visit(capture, self.job.labeller)
+
+    def _refused(self, fetch: Fetch, error: Exception) -> list[Output]:
+        if not self.crawler.engine.running:  # a second Ctrl-C cancels the downloads
+            return []
+        refusal = refusal_for(error)
+        if refusal.reason == INTERNAL_ERROR:
+            self.logger.info("Failed on %s", fetch.url, exc_info=error)
+            self.warn(f"{fetch.url} was skipped: {refusal}. -s LOG_LEVEL=INFO shows where.")
+        result = self.walk.arrive(fetch.page, Visit(fetch.url, skipped=refusal.reason))
+        return self._record(fetch, result, why=str(refusal))
+
+    def _record(
+        self, fetch: Fetch, result: Visit, capture: Capture | None = None, why: str = ""
+    ) -> list[Output]:
+        """The items of a fetch that has ended, and the requests that take its place."""
+        output: list[Output] = []
+        if fetch.queue == Queue.SITEMAPS and result.redirect:
+            result, capture = result._replace(skipped="sitemap"), None
+        if fetch.page not in self.walk.sitemaps.robots_files:
+            self.tally.add(fetch.page, result, why)
+            if not (fetch.queue == Queue.STALE and is_passing(result)):  # the old page stays
+                output.append(PageItem(result, self._to_keep(result, capture)))
+        if self._feeds and result.page is not None:
+            output += link_items(result.page)
+        rate = (self.walk.pages - self._pages_before) / (time.monotonic() - self._started)
+        self.job.on_progress(self.walk.pages, f"pages, {rate:,.1f} a second")
+        return [*output, *self._requests()]
+
+    def _to_keep(self, result: Visit, capture: Capture | None) -> Capture | None:
+        if not (self.options.keep and capture and result.status) or capture.skipped:
+            return None
+        has_links = result.page is not None or result.redirect
+        return capture if has_links else capture._replace(body=b"")
+
+    def _replace_dropped(self) -> None:
+        """Scrapy is idle, so a spider middleware has dropped any request that is still awaited."""
+        for page in list(self.walk.in_flight):
+            result = self.walk.arrive(page, Visit(self.walk.graph.urls[page], skipped="dropped"))
+            self.walk.admission.skips.append((page, result))
+        if requests := list(self._requests()):
+            for request in requests:
+                self.crawler.engine.crawl(request)
+            raise DontCloseSpider
+
+
+def _needs_get(response: Response) -> bool:
+    """Whether the answer to HEAD may be one for that method alone, or the file is a page."""
+    if response.status in (*REDIRECTS, 404, 410, 429):
+        return False
+    return response.status >= 400 or b"html" in (response.headers.get("Content-Type") or b"")

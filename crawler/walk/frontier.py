@@ -1,170 +1,168 @@
-"""What a crawl knows: every URL seen, the links of the pages read, and what is left to fetch."""
+"""The URLs that are still to be fetched, host by host."""
 
-from array import array
-from collections import Counter
-from collections.abc import Container, Sequence
-from itertools import accumulate, compress
+from collections import defaultdict, deque
+from collections.abc import Collection
+from enum import IntEnum
 from random import Random
 
-from crawler.walk.scope import Scope
-from dataset.pages.visits import Visit
-from dataset.roles import ROLES, PerRole
-from dataset.urls import WEB_SCHEMES, page_url, without_noise
+from crawler.walk.graph import NOWHERE, LinkGraph
+from dataset.roles import PerRole
 
-SEEN, WAITING, FETCHING, DONE = range(4)
-NOWHERE = 0
-"""Stands for the URLs that came after ``MAX_UNREAD`` others, which are not remembered."""
+SEEN, WAITING, DEFERRED, FETCHING, DONE = range(5)
+"""A URL's states. Walkers go only to one that is ``WAITING``."""
 
-MAX_UNREAD = 2_500_000
-_MOST_REDIRECTS = 10
-_DRAWS = 2_000
+
+class Queue(IntEnum):
+    """Why a URL is deferred. When links lead nowhere new on a host, these go in this order."""
+
+    FILES = 0
+    LISTED = 1
+    """Named by a sitemap alone."""
+    SITEMAPS = 2
+    SUSPECTS = 3
+    """Of a family that may be a trap."""
+    REFUSED = 4
+    """By the site, in an earlier run."""
+    STALE = 5
+    """Read in an earlier run, and to be read again. ``Walk`` sends these first."""
+
+
+class _Host:
+    def __init__(self) -> None:
+        self.pools: tuple[list[int], ...] = ([], [], [])
+        """The waiting pages, by the role of the links to them; others are weeded out when drawn."""
+        self.queues: defaultdict[Queue, deque[int]] = defaultdict(deque)
+        self.waiting = 0
+        self.fetching = 0
+        self.exploring = 0
+        """How many of the fetches the deferred URLs wait for."""
+        self.listed = False
+        """Whether it is in the frontier's list of open hosts."""
 
 
 class Frontier:
-    """URLs are numbered, so that a page's links take four bytes each and a step takes no I/O."""
+    """Each URL's state. At most ``per_host`` of one host are being fetched at a time."""
 
-    def __init__(self, scope: Scope, weights: PerRole) -> None:
-        self.scope, self.weights = scope, weights
-        self.urls, self.state = [""], bytearray([DONE])
-        self.links: dict[int, tuple[array[int], tuple[int, ...]]] = {}
-        """Each read page's targets, grouped by role, and where each group ends."""
-        self.redirects: dict[int, int] = {}
-        self.trusted: set[int] = set()
-        """The seeds, and what pages on private addresses lead to."""
-        self.skips: list[Visit] = []
-        self._numbers: dict[str, int] = {}
-        self._pools: tuple[list[int], list[int]] = ([], [])  # by role; actions are never fetched
-        self._pooled = (bytearray(1), bytearray(1))
-        self._waiting: Counter[str] = Counter()
-        self._waiting_in_all = 0
-        self._hops: dict[int, int] = {}
-        self._seeds: set[int] = set()  # and what they redirect to
-
-    def number(self, url: str) -> int:
-        if number := self._numbers.get(url):
-            return number
-        if len(self._numbers) - len(self.links) >= MAX_UNREAD:
-            return NOWHERE
-        clean = page_url(url) or url if "@" in url else url
-        name = without_noise(clean)
-        if not (number := self._numbers.get(name)):
-            number = self._numbers[name] = len(self.urls)
-            self.urls.append(clean)
-            for column in (self.state, *self._pooled):
-                column.append(SEEN)
-        return number
-
-    def host(self, page: int) -> str:
-        return self.urls[page].split("/", 3)[2]
-
-    def add_seed(self, url: str) -> int:
-        """The user chose a seed, so no rule of scope is put to it."""
-        page = self.number(url)
-        self.trusted.add(page)
-        self._seeds.add(page)
-        if self.state[page] == SEEN:
-            self._wait(page)
-        self._pool(page, 0)
-        return page
-
-    def add_page(
-        self, page: int, targets: Sequence[str], roles: Sequence[str], private: bool
-    ) -> None:
-        self.finish(page)
-        known = self._numbers.get
-        numbers = [known(target) or self.number(target) for target in targets]
-        groups = [list(compress(numbers, map(role.__eq__, roles))) for role in ROLES]
-        self.links[page] = (
-            array("i", groups[0] + groups[1] + groups[2]),
-            tuple(accumulate(map(len, groups))),
-        )
-        for role, pooled in enumerate(self._pooled):
-            if self.weights[role]:
-                for target in [target for target in groups[role] if not pooled[target]]:
-                    self._offer(target, role, page)
-                if private:
-                    self.trusted.update(groups[role])
-
-    def add_redirect(self, page: int, url: str, private: bool) -> None:
-        self.finish(page)
-        target = self.number(url)
-        hops = self._hops.pop(page, 0) + 1
-        if target == page and url != self.urls[page] and hops == 1:  # it wants a session id
-            self.urls[page], self.state[page], self._hops[page] = url, SEEN, hops
-            self._pooled[0][page] = False
-        else:
-            self.redirects[page] = target
-        if private:
-            self.trusted.add(target)
-        if page in self._seeds:
-            self._seeds.add(target)
-        if self.state[target] == SEEN:
-            self._hops[target] = hops
-            if hops > _MOST_REDIRECTS:
-                self._skip(target, "too-many-redirects")
-        self._offer(target, 0, page)
-
-    def start(self, page: int) -> None:
-        self.finish(page)
-        self.state[page] = FETCHING
-
-    def finish(self, page: int) -> None:
-        if self.state[page] == WAITING:
-            self._waiting[self.host(page)] -= 1
-            self._waiting_in_all -= 1
-        self.state[page] = DONE
-
-    def destination(self, page: int) -> int:
-        for _ in range(_MOST_REDIRECTS + 1):
-            if page not in self.redirects:
-                return page
-            page = self.redirects[page]
-        return NOWHERE
-
-    def any_waiting(self, busy: Sequence[str]) -> bool:
-        return self._waiting_in_all > sum(self._waiting[host] for host in busy)
-
-    def draw(self, busy: Container[str], rng: Random) -> int | None:
-        """An unfetched page off the busy hosts, by the weight of the roles that lead to it."""
-        navigation, suggestion = self._pools
+    def __init__(self, graph: LinkGraph, weights: PerRole, per_host: int) -> None:
+        self._graph, self._per_host = graph, per_host
         # Seeds and redirects wait among the navigation, whatever its weight.
-        weights = max(self.weights[0], 1e-9), self.weights[1]
-        misses = 0
-        while (navigation or suggestion) and misses < _DRAWS:
-            share = len(navigation) * weights[0]
-            first = rng.random() * (share + len(suggestion) * weights[1]) < share
-            pool = navigation if first else suggestion
-            page = pool[at := rng.randrange(len(pool))]
-            if self.state[page] != WAITING:
-                pool[at] = pool[-1]
-                pool.pop()
-            elif self.host(page) in busy:
-                misses += 1
-            else:
+        self._weights = [max(weight, 1e-9) for weight in weights]
+        self.state = bytearray([DONE])
+        self.pooled = bytearray(1)
+        """For each URL, a bit for each role in whose pool it is."""
+        self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        self._open: list[_Host] = []
+        self._with_deferred: dict[_Host, None] = {}
+        self._exploring: set[int] = set()
+
+    def grow(self) -> None:
+        """Make room for the URLs that the graph has numbered since."""
+        more = bytes(len(self._graph.urls) - len(self.state))
+        self.state += more
+        self.pooled += more
+
+    def add(self, page: int, role: int = 0) -> None:
+        """Let walkers go to a page, to which a link of this role leads."""
+        host = self._host(page)
+        if self.state[page] != WAITING:
+            self.state[page], self.pooled[page] = WAITING, 0
+            host.waiting += 1
+            self._list(host)
+        if not self.pooled[page] >> role & 1:
+            self.pooled[page] |= 1 << role
+            host.pools[role].append(page)
+
+    def defer(self, page: int, queue: Queue) -> None:
+        """Keep a page from the walkers, until links lead nowhere new on its host."""
+        self.move(page, DEFERRED)
+        host = self._host(page)
+        host.queues[queue].append(page)
+        self._with_deferred[host] = None
+
+    def start(self, page: int, *, exploring: bool) -> None:
+        """Mark a page as being fetched. The host's deferred URLs wait for an ``exploring`` one."""
+        self.move(page, FETCHING)
+        host = self._host(page)
+        host.fetching += 1
+        if exploring:
+            host.exploring += 1
+            self._exploring.add(page)
+
+    def move(self, page: int, state: int) -> None:
+        """Take a page out of its present state."""
+        if self.state[page] == WAITING:
+            self._host(page).waiting -= 1
+        elif self.state[page] == FETCHING:
+            host = self._host(page)
+            host.fetching -= 1
+            host.exploring -= page in self._exploring
+            self._exploring.discard(page)
+            self._list(host)
+        if page != NOWHERE:
+            self.state[page] = state
+
+    def is_available(self, page: int) -> bool:
+        """Whether a page is waiting, on a host that can take another request."""
+        return self.state[page] == WAITING and self._host(page).fetching < self._per_host
+
+    def has_room(self, page: int) -> bool:
+        """Whether a page's host can take another request."""
+        return self._host(page).fetching < self._per_host
+
+    def any_available(self) -> bool:
+        """Whether any page ``is_available``."""
+        while self._open and not self._is_open(self._open[-1]):
+            self._open.pop().listed = False
+        return bool(self._open)
+
+    def draw(self, rng: Random) -> int:
+        """An available page, given that there is one: a host, then a page by its roles' weights."""
+        while not self._is_open(host := self._open[at := rng.randrange(len(self._open))]):
+            host.listed = False
+            _swap_out(self._open, at)
+        while True:
+            chances = [len(p) * weight for p, weight in zip(host.pools, self._weights, strict=True)]
+            pool = rng.choices(host.pools, chances)[0]
+            if self.state[page := pool[at := rng.randrange(len(pool))]] == WAITING:
                 return page
+            _swap_out(pool, at)
+
+    def pop_deferred(
+        self, queues: Collection[Queue], *, at_once: bool = False
+    ) -> tuple[int, Queue] | None:
+        """The first page of these queues on a host that has no other; ``at_once``, on any host."""
+        for host in list(self._with_deferred):
+            if host.fetching >= self._per_host or host.exploring or (host.waiting and not at_once):
+                continue
+            for queue in queues:
+                while pages := host.queues.get(queue):
+                    if self.state[page := pages.popleft()] == DEFERRED:
+                        return page, queue
+            if not any(host.queues.values()):
+                del self._with_deferred[host]
         return None
 
-    def _offer(self, page: int, role: int, found_on: int) -> None:
-        if self.state[page] == SEEN:
-            url = self.urls[page]
-            if not url.startswith(WEB_SCHEMES):
-                self.state[page] = DONE
-            elif reason := self.scope.refusal(url, self.urls[found_on], page in self._seeds):
-                self._skip(page, reason)
-            else:
-                self._wait(page)
-        self._pool(page, role)
+    def unfinished(self) -> list[int]:
+        """The pages that are waiting, deferred or being fetched."""
+        return [page for page, state in enumerate(self.state) if SEEN < state < DONE]
 
-    def _pool(self, page: int, role: int) -> None:
-        if self.state[page] == WAITING and not self._pooled[role][page]:
-            self._pools[role].append(page)
-        self._pooled[role][page] = True
+    def count_unfinished(self) -> int:
+        """The same as ``len(unfinished())``, but quick."""
+        return sum(map(self.state.count, (WAITING, DEFERRED, FETCHING)))
 
-    def _wait(self, page: int) -> None:
-        self.state[page] = WAITING
-        self._waiting[self.host(page)] += 1
-        self._waiting_in_all += 1
+    def _host(self, page: int) -> _Host:
+        return self._hosts[self._graph.host(page)]
 
-    def _skip(self, page: int, reason: str) -> None:
-        self.state[page] = DONE
-        self.skips.append(Visit(self.urls[page], skipped=reason))
+    def _is_open(self, host: _Host) -> bool:
+        return host.waiting > 0 and host.fetching < self._per_host
+
+    def _list(self, host: _Host) -> None:
+        if not host.listed and self._is_open(host):
+            host.listed = True
+            self._open.append(host)
+
+
+def _swap_out(items: list[_Host] | list[int], at: int) -> None:
+    """Remove an item in constant time, from a list whose order does not matter."""
+    items[at] = items[-1]  # type: ignore[assignment]
+    items.pop()

@@ -1,99 +1,134 @@
-"""Links into parts of a site that never end."""
+"""Traps, known by what they yield: a family of URLs whose pages have stopped bringing anything."""
 
 import re
 from collections import Counter
-from datetime import date
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from urllib.parse import unquote
 
-_LONGEST_URL = 2_000
-_DEEPEST_PATH = 16
-_FIRST_YEAR = 1995  # of the web's archives
+from crawler.walk.families import CALENDAR, COUNTER, HISTORY, Families, Member, is_dated
+from crawler.walk.graph import LinkGraph
+from dataset.pages.visits import Visit
 
-_HISTORY = re.compile(
-    r"[?&;](oldid|diff|rev|rev2[^=]*|revision|action=(history|diff)|do=(revisions|diff))(=|&|$)"
-)
-_DATE = re.compile(
-    r"(?<![\w.])(?P<year>\d{4})([-/_]\d\d?){1,2}/?(?=$|[?&]|\.html?)|"
-    r"[?&](year|month|week|day|date|[ym])=[-\d]|"
-    r"calendar(\.\w+)?(/day|/week|/month|/year)?(/-?\d|/?\?.*\d)"
-)
-_OF_EVENTS = re.compile(r"\b([ck]alend[ae]r|cal|events?|agenda|schedule|booking)\b|\?")
-_SESSION = re.compile(r"(?<=[?&])(session|sess|sid|ssid|token)=[^&]*")
-_NAMES_A_PAGE = re.compile(
-    r"\w*id|title|name|t|p|f|topic|thread|post|article|item|product|doc|path|route"
-)
-_NARROWS_A_LIST = re.compile(
-    r".*(sort|order|price|colou?r|size|filter|facet|brand|limit).*|(min|max|f)[_\d].*|dir"
-)
-_PAGING = frozenset(["page", "paged", "start", "offset", "pg", "from", "pagenum"])
-_PATH_PARAMETER = re.compile(r"/([a-z]+):([^/]*)(?=/)")
+# Pages in a row that brought nothing, before a family is put last and before it is cut off.
+_PUT_LAST = 3
+_CUT_BRANCH = 20
+_CUT_FAMILY = 60
+_CUT_COUNTER = 100
+_TRIES_OF_A_BRANCH = 2
 
-
-class _Family(NamedTuple):
-    reason: str
-    allowance: int
-    name: str
+_NEW_PHRASES = 4  # a date, a timestamp and a random token together are not new content
+_REMEMBERED = 1_000_000
+_WORD = re.compile(r"\w+(?:[.:-]\d\w*)*")
 
 
 class Traps:
-    """Calendars, facets and paging make links to more of themselves; each gets an allowance."""
+    """Keeps count of each family's barren pages, and says what to put last and what to cut off."""
 
-    def __init__(self) -> None:
-        self._used: Counter[_Family] = Counter()
-        self._values: set[int] = set()  # hashes of each path's parameters with their values
+    def __init__(self, graph: LinkGraph) -> None:
+        self._graph = graph
+        self._families = Families(graph.knows)
+        self._members: dict[int, Member] = {}
+        self._barren: Counter[tuple[str, ...]] = Counter()  # by family, and by branch
+        self._cut: set[int] = set()
+        self._seen: set[int] = set()  # hashes of a family with a phrase or a link
 
-    def check(self, url: str, found_on: str) -> str | None:
-        """Return the kind of trap, or None and count the URL as admitted."""
-        segments = url.partition("?")[0].split("/")[3:]
-        if len(url) > _LONGEST_URL or len(segments) > _DEEPEST_PATH:
-            return "trap-long-url"
-        if len(segments) > len(set(segments)) + 1:
-            name, count = Counter(segments).most_common(1)[0]
-            if count > (4 if name.isdecimal() else 2):
-                return "trap-repeating-path"
-        if "?" in url and _HISTORY.search(url):
-            return "trap-history"
-        if family := _dates(url, found_on) or self._variants(url, found_on):
-            if self._used[family] >= family.allowance:
-                return family.reason
-            self._used[family] += 1
-        return None
+    def add(self, page: int, source: int) -> None:
+        """Take note of a URL that is new, and of the page on which it was found."""
+        if page not in self._members and (member := self._member(page, source)):
+            self._members[page] = member
 
-    def _variants(self, url: str, found_on: str) -> _Family | None:
-        if "?" not in url and url.count(":") < 3:
+    def add_link(self, page: int, source: int) -> None:
+        """Take note of another link to a URL, which may come from outside its family."""
+        if (member := self._members.get(page)) and member.generated:
+            parent = self._members.get(source)
+            if parent and parent[:2] == member[:2]:
+                return
+            if not ((again := self._member(page, source)) and again.generated):
+                self.vouch_for(page)
+
+    def add_redirect(self, page: int, source: int) -> None:
+        """A redirect, unlike a link, does not show a family to make more of itself."""
+        if not ((parent := self._members.get(source)) and parent.generated):
+            self.vouch_for(page)
+
+    def vouch_for(self, page: int) -> None:
+        """Never cut this URL off: something outside its family names it."""
+        self._cut.discard(page)
+        if member := self._members.get(page):
+            self._members[page] = member._replace(generated=False)
+
+    def cut(self, page: int) -> None:
+        """Cut a URL off, until something vouches for it."""
+        self._cut.add(page)
+
+    def is_cut(self, page: int) -> bool:
+        """Whether a URL has been cut off."""
+        return page in self._cut
+
+    def goes_last(self, page: int) -> bool:
+        """Whether a URL should wait until the rest of its host has been read."""
+        member = self._members.get(page)
+        return bool(member and (member.kind == HISTORY or self._barren[member[:2]] >= _PUT_LAST))
+
+    def reason_to_cut(self, page: int) -> str | None:
+        """The kind of trap that a URL belongs to, if that is now shown."""
+        member = self._members.get(page)
+        if not (member and member.generated):
             return None
-        if _SESSION.search(url) and _SESSION.search(found_on):  # too short to know for one
-            return _Family("trap-session", 2, _SESSION.sub("", url))
-        (path, own), (other_path, other) = _parameters(url), _parameters(found_on)
-        fresh = [key for key in own if hash((path, key, own[key])) not in self._values]
-        self._values.update(hash((path, *pair)) for pair in own.items())
-        changed = {key for key in own.keys() | other.keys() if own.get(key) != other.get(key)}
-        if not own or path != other_path or any(map(_NAMES_A_PAGE.fullmatch, changed & own.keys())):
-            return None
-        if changed <= _PAGING and all(own.get(key, "0").isdecimal() for key in changed):
-            listed = repr([own[key] for key in sorted(own.keys() - _PAGING)])
-            return _Family("trap-paging", 200, path + listed)
-        # A new page brings a new value. Facets pile up values, or combine known ones.
-        piled = len(other) > 1 and other.items() < own.items()
-        if not piled and any("," not in own[k] and not _NARROWS_A_LIST.fullmatch(k) for k in fresh):
-            return None
-        return _Family("trap-facets", 20, path)
+        family, branch = self._barren[member[:2]], self._barren[member[:3]]
+        if member.kind == COUNTER:
+            return member.kind if family >= _CUT_COUNTER else None
+        tried = family >= _CUT_BRANCH and branch >= _TRIES_OF_A_BRANCH
+        return member.kind if tried or branch >= _CUT_BRANCH or family >= _CUT_FAMILY else None
+
+    def observe(self, page: int, visit: Visit, prose: Callable[[], str]) -> None:
+        """Count a page that was read. ``prose`` gives its text outside links."""
+        if member := self._members.get(page):
+            fruitful = self._is_fruitful(page, member, visit, prose)
+            for counted in (member[:2], member[:3]):
+                self._barren[counted] = 0 if fruitful else self._barren[counted] + 1
+
+    def _is_fruitful(
+        self, page: int, member: Member, visit: Visit, prose: Callable[[], str]
+    ) -> bool:
+        if member.kind == HISTORY and visit.noindex:
+            return False
+        if len(self._seen) > _REMEMBERED:
+            self._seen.clear()
+        new_links = self._count_new(member, self._links_beyond(page, member))
+        if member.kind == COUNTER:  # most sites number their pages, so only exact repeats count
+            return bool(self._count_new(member, [visit.digest]) or new_links or not prose().strip())
+        return (
+            self._count_new(member, _phrases(prose(), visit.url)) >= _NEW_PHRASES or new_links > 0
+        )
+
+    def _links_beyond(self, page: int, member: Member) -> Iterable[int]:
+        """The targets outside the family, less actions and what only echoes the page's own URL."""
+        targets, ends = self._graph.links[page]
+        own = unquote(self._graph.urls[page]).split("/", 3)[3]
+        echo = own.partition("?")[2] if member.kind != COUNTER and own.count("=") > 1 else own
+        for target in set(targets[: ends[1]]):
+            other, url = self._members.get(target), self._graph.urls[target]
+            if other and other[:2] == member[:2]:
+                continue
+            if echo not in unquote(url) and not (member.kind == CALENDAR and is_dated(url)):
+                yield target
+
+    def _count_new(self, member: Member, features: Iterable[object]) -> int:
+        before = len(self._seen)
+        self._seen.update(hash((member[:2], feature)) for feature in features)
+        return len(self._seen) - before
+
+    def _member(self, page: int, source: int) -> Member | None:
+        urls = self._graph.urls
+        return self._families.member(urls[page], urls[source], self._members.get(source))
 
 
-def _dates(url: str, found_on: str) -> _Family | None:
-    if not ((dated := _DATE.search(url)) and _DATE.search(found_on)):
-        return None
-    past = _FIRST_YEAR <= int(dated["year"] or 0) <= date.today().year
-    archive = past and not _OF_EVENTS.search(url.split("/", 3)[3].lower())
-    name = re.sub(r"[\d/_-]+", "", url.partition("?")[0])
-    return _Family("trap-calendar", 400 if archive else 12, name)
-
-
-def _parameters(url: str) -> tuple[str, dict[str, str]]:
-    """The path, and each parameter's values joined by commas."""
-    path, _, query = url.partition("?")
-    values: dict[str, str] = dict(_PATH_PARAMETER.findall(path))
-    for key, _, value in (pair.partition("=") for pair in re.split("[&;]", query) if pair):
-        key = key.lower()
-        values[key] = f"{values[key]},{value}" if key in values else value.replace("%2C", ",")
-    return _PATH_PARAMETER.sub("", path), values
+def _phrases(prose: str, url: str) -> Iterable[object]:
+    """A text's pairs of words, and its numbers, less the words that it repeats from its URL."""
+    echoed = set(re.findall(r"[^\W_]+", unquote(url).lower()))
+    for line in prose.lower().splitlines():
+        words = [word for word in _WORD.findall(line) if word not in echoed]
+        yield from (word for word in words if not word.isalpha())
+        yield from pairwise(["", *filter(str.isalpha, words)])

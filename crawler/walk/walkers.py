@@ -1,10 +1,11 @@
-"""Random walkers over the frontier. Each walks the known pages until it needs a new one."""
+"""Random walkers. Each walks the known pages until it stands before an unfetched one."""
 
-from collections import Counter, deque
+from collections import deque
 from dataclasses import dataclass
 from random import Random
 
-from crawler.walk.frontier import NOWHERE, WAITING, Frontier
+from crawler.walk.frontier import Frontier
+from crawler.walk.graph import NOWHERE, LinkGraph
 from dataset.walk import WalkPolicy
 
 JUMP = 3
@@ -14,79 +15,65 @@ Step = tuple[int, int, int, int]
 """The walker, the page that it left, the page that it went for, and the role of the link."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Walker:
+    """A walker, and the page at which it stands."""
+
     number: int
     page: int
 
 
 class Walkers:
-    """At most ``per_host`` wait on one host; more set out while other hosts have pages to give."""
+    """The walkers that are not waiting for a page. A new one sets out when all of them are."""
 
     def __init__(
-        self,
-        frontier: Frontier,
-        homes: list[int],
-        policy: WalkPolicy,
-        patience: int,
-        per_host: int,
-        rng: Random,
+        self, graph: LinkGraph, frontier: Frontier, policy: WalkPolicy, patience: int
     ) -> None:
-        self.frontier, self.homes, self.policy = frontier, homes, policy
-        self.patience, self.per_host, self.rng = patience, per_host, rng
+        self._graph, self._frontier = graph, frontier
+        self._policy, self._patience = policy, patience
+        self.rng = Random(0)
+        self.restart_set: list[int] = []
         self.steps: list[Step] = []
-        self._ready: deque[Walker] = deque()
+        self._idle: deque[Walker] = deque()
         self._count = 0
-        self._load: Counter[str] = Counter()
-        self._busy: list[str] = []
 
-    def next_fetch(self) -> Walker | None:
-        """Return a walker that stands before an unfetched page, or None if none can for now."""
-        if not self.frontier.any_waiting(self._busy):
-            return None
-        if not self._ready:
-            self._ready.append(Walker(self._count, self.rng.choice(self.homes)))
-            self._count += 1
-        walker = self._ready[0]
-        if not self._advance(walker):
-            return None
-        self.frontier.start(walker.page)
-        host = self.frontier.host(walker.page)
-        self._load[host] += 1
-        if self._load[host] == self.per_host:
-            self._busy.append(host)
-        return self._ready.popleft()
-
-    def arrived(self, walker: Walker) -> None:
-        """The walker's page has been read, or has failed."""
-        host = self.frontier.host(walker.page)
-        if self._load[host] == self.per_host:
-            self._busy.remove(host)
-        self._load[host] -= 1
-        self._ready.append(walker)
-
-    def _advance(self, walker: Walker) -> bool:
-        frontier, rng, choose = self.frontier, self.rng, self.policy.choose
-        page = left = walker.page
-        for _ in range(self.patience + 1):
-            if page in frontier.redirects:
-                page = frontier.destination(page)
-            if frontier.state[page] == WAITING and frontier.host(page) not in self._busy:
-                walker.page = page
-                return True
-            choice = None
-            if page in frontier.links:
-                left, (targets, ends) = page, frontier.links[page]
+    def advance(self) -> Walker:
+        """Walk one walker to an available page. The frontier must have one."""
+        graph, rng, walker = self._graph, self.rng, self._take()
+        is_available, choose = self._frontier.is_available, self._policy.choose
+        page = last_read = walker.page
+        for _ in range(self._patience + 1):
+            if page in graph.redirects:
+                page = graph.destination(page)
+            if page in graph.links:
+                last_read, (targets, ends) = page, graph.links[page]
                 choice = choose(ends, rng)
-            if choice is None or targets[choice] == NOWHERE:
-                page = rng.choice(self.homes)
-                continue
-            role = (choice >= ends[0]) + (choice >= ends[1])
-            self.steps.append((walker.number, page, targets[choice], role))
-            # An action is recorded and never followed.
-            page = targets[choice] if choice < ends[1] else rng.choice(self.homes)
-        if (drawn := frontier.draw(self._busy, rng)) is None:
-            return False
-        self.steps.append((walker.number, left, drawn, JUMP))
-        walker.page = drawn
-        return True
+                if choice is not None and targets[choice] != NOWHERE:
+                    role = (choice >= ends[0]) + (choice >= ends[1])
+                    self.steps.append((walker.number, page, page := targets[choice], role))
+                    continue
+            elif is_available(page):
+                walker.page = page
+                return walker
+            page = rng.choice(self.restart_set)
+        walker.page = last_read
+        return self._jump(walker, self._frontier.draw(rng))
+
+    def jump_to(self, page: int) -> Walker:
+        """Send a walker straight to a page."""
+        return self._jump(self._take(), page)
+
+    def release(self, walker: Walker) -> None:
+        """Let a walker go on: its page has been read, has failed or will not be fetched."""
+        self._idle.append(walker)
+
+    def _take(self) -> Walker:
+        if self._idle:
+            return self._idle.popleft()
+        self._count += 1
+        return Walker(self._count - 1, self.rng.choice(self.restart_set))
+
+    def _jump(self, walker: Walker, page: int) -> Walker:
+        self.steps.append((walker.number, walker.page, page, JUMP))
+        walker.page = page
+        return walker

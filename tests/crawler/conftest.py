@@ -1,9 +1,15 @@
+import json
+import logging
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
+from crawler import runner
+from crawler.commands.crawl import command
+from dataset.common.errors import InputError
 from tests.crawler.server import Site
-from tests.support import run
+from tests.support import rows
 
 
 @pytest.fixture
@@ -18,8 +24,32 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def crawl(out):
-    """Run the crawler. A seed is required, since the default one is a real site."""
-    return lambda seed, *options, status=0: run(
-        "crawler", "--seed", seed, "--out", out, "--delay", 0, *options, status=status
-    )
+def crawl(out, capsys, monkeypatch):
+    """Run ``linkroles crawl`` in this process. A seed is required: the default one is a real site."""
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(runner, "_MOST_WORKERS", 1)  # a fork would hold the servers' sockets open
+    monkeypatch.setattr(logging.root, "handlers", [])
+    monkeypatch.setattr(logging.root, "level", logging.root.level)
+
+    def crawl(seed, *options, status=0):
+        words = map(str, ["--seed", seed, "--out", out, "--delay", 0, *options])
+        try:
+            command.main(list(words), standalone_mode=False)
+            error = ""
+        except InputError as failure:
+            error = f"error: {failure}"
+        stdout, stderr = capsys.readouterr()
+        assert bool(error) == bool(status), stdout + stderr + error
+        assert "Traceback" not in stderr, stderr
+        figures = json.loads(stdout) if "--json" in options and not error else None
+        return SimpleNamespace(stdout=stdout, stderr=stderr + error, figures=figures)
+
+    return crawl
+
+
+@pytest.fixture
+def skips(out):
+    """Gives the crawl's reasons for skipping, by path."""
+    return lambda: {
+        "/" + url.split("/", 3)[3]: why for url, why in rows(out / "pages", "url", "skipped") if why
+    }

@@ -1,5 +1,6 @@
 """A site on loopback that misbehaves as it is told to."""
 
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -23,6 +24,8 @@ class Request(NamedTuple):
     path: str
     time: float
     headers: object
+    method: str
+    peer: object
 
 
 class Site(ThreadingHTTPServer):
@@ -30,10 +33,14 @@ class Site(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, pages, otherwise=lambda path: Answer(404), tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(
+        self, pages, otherwise=lambda path: Answer(404), tls=None, host="127.0.0.1", port=0
+    ):
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        super().__init__((host, port), _Handler)
         self.pages, self.otherwise, self.requests = pages, otherwise, []
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        name = f"[{host}]" if ":" in host else host
+        self.url = f"{'https' if tls else 'http'}://{name}:{self.server_port}"
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -62,7 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self.server.requests.append(Request(self.path, time.monotonic(), self.headers))
+        request = self.path, time.monotonic(), self.headers, self.command, self.client_address
+        self.server.requests.append(Request(*request))
         status, body, headers, wait = self.server.answer(self.path)
         time.sleep(wait)
         body = body.encode() if isinstance(body, str) else body
@@ -73,8 +81,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         with suppress(OSError):
-            for piece in [body] if whole else body:
+            for piece in () if self.command == "HEAD" else [body] if whole else body:
                 self.wfile.write(piece)
+
+    do_HEAD = do_GET
 
     def log_message(self, *_):
         pass

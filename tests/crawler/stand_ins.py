@@ -1,10 +1,13 @@
-"""A resolver and a download handler that play a small web, so that nothing is sent."""
+"""A download handler that plays a small web, so that nothing is sent, and a user's components."""
 
+from typing import ClassVar
+
+from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import HtmlResponse
-from scrapy.resolver import CachingThreadedResolver
-from twisted.internet.defer import succeed
 
+from crawler.items import PageItem
 from tests.support import menu
 
 PRIVATE = [
@@ -16,18 +19,35 @@ PRIVATE = [
     "http://[::1]:9/",
     "http://[::ffff:10.0.0.8]/",
 ]
-_ADDRESSES = {"public.example": "11.0.0.1", "friend.example": "11.0.0.2"}
-
-
-class Resolver(CachingThreadedResolver):
-    def getHostByName(self, name, timeout=()):
-        return succeed(_ADDRESSES.get(name, "192.168.0.7"))
 
 
 class Handler(BaseDownloadHandler):
+    requested: ClassVar = []
+
     async def download_request(self, request):
-        print("requested", request.url)
+        self.requested.append(request.url)
         if request.url.endswith("/away"):
             return HtmlResponse(request.url, 302, {"Location": "http://wiki.example/"})
         html = menu(*PRIVATE, "http://public.example/away", "http://friend.example/")
         return HtmlResponse(request.url, 200, {"Content-Type": "text/html"}, html.encode())
+
+
+class DownloaderMiddleware:
+    def process_request(self, request):
+        request.headers["X-Mine"] = "yes"
+        if request.url.endswith("/ignored"):
+            raise IgnoreRequest
+
+
+class SpiderMiddleware:
+    async def process_spider_output(self, response, result):
+        async for one in result:
+            if not (isinstance(one, Request) and one.url.endswith("/filtered")):
+                yield one
+
+
+class Pipeline:
+    def process_item(self, item):
+        if isinstance(item, PageItem) and item.title == "Private":
+            raise DropItem("private")
+        return item

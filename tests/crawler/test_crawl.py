@@ -1,14 +1,14 @@
 import json
-import resource
-import signal
 import time
 from collections import Counter
 
 import pytest
 
 from crawler.demo import site as demo
+from dataset.storage.crawl import Crawl
+from dataset.storage.summary import coverage_of
 from tests.crawler.server import Answer, redirect
-from tests.support import buttons, column, dataset, menu, prose, rows, run, start, write_warc
+from tests.support import buttons, column, dataset, menu, prose, record, rows, run, write_warc
 
 LINK = ("source", "position", "href", "target", "text", "role", "rule", "confidence")
 
@@ -37,8 +37,11 @@ def wait_until(condition):
 def test_the_demo_site_is_read_once_and_its_archive_gives_the_same_links(crawl, out, tmp_path):
     requested, pages = [], demo.pages()
     with demo.serve(pages, requested) as seed:
-        summary = json.loads(crawl(seed, "--keep", "--json").stdout)
-    assert sorted(requested) == sorted(pages.keys() - {"/moderation"})
+        summary = json.loads(crawl(seed, "--json").stdout)
+    assert sorted(path for path in requested if path in pages) == sorted(
+        pages.keys() - {"/moderation"}
+    )
+    assert (summary["complete"], summary["left"], summary["warnings"]) == (True, 0, [])
     assert summary["pages"] == len(pages) - 2
     assert summary["links"] == Counter(column(out / "links", "role"))
     assert summary["skipped"]["robots"] == 1
@@ -47,74 +50,11 @@ def test_the_demo_site_is_read_once_and_its_archive_gives_the_same_links(crawl, 
     assert sorted(rows(tmp_path / "again/links", *LINK)) == sorted(rows(out / "links", *LINK))
 
 
-def test_pages_for_members_do_not_end_a_resumed_crawl(serve, crawl):
-    def page(path):
-        number = int(path[2:])
-        return Answer(403) if path[1] == "u" else menu(f"/p{number + 1}", f"/u{number}")
-
-    site = serve({}, page)
-    for pages in (40, 60):
-        summary = crawl(f"{site.url}/p0", "--pages", pages, "--json").stdout
-        assert json.loads(summary)["pages"] == pages
-    assert len(site.paths) == len(set(site.paths))
-
-
 def test_a_seed_may_redirect_or_refresh_outside_the_patterns(serve, crawl):
     refresh = '<meta http-equiv="refresh" content="0; url=/en/">'
     site = serve({"/": redirect("/home"), "/home": refresh}, lambda path: menu("/docs/a", "/b"))
     crawl(site.url, "--include", "/docs/")
     assert site.paths == ["/", "/home", "/en/", "/docs/a"]
-
-
-def test_a_larger_budget_extends_a_crawl(serve, crawl, out):
-    site = serve({}, ring(100))
-    for pages in (20, 20, 50):
-        crawl(f"{site.url}/p0", "--pages", pages)
-        assert_whole(out, pages)
-    assert len(site.paths) == len(set(site.paths)) == 50
-
-
-@pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_an_interrupted_crawl_resumes(serve, crawl, out, blow, status):
-    site = serve({}, ring(150, wait=0.2))
-    seed = f"{site.url}/p0"
-    with start("crawler", "--seed", seed, "--out", out, "--delay", 0) as first:
-        wait_until(lambda: any(out.glob("pages/*.parquet")))
-        first.send_signal(blow)
-        assert "Traceback" not in first.communicate()[1]
-    assert first.returncode == status
-    kept = column(out / "pages", "url")
-    assert 0 < len(kept) < 150
-    site.otherwise, before = ring(150), len(site.paths)
-    assert "Resuming" in crawl(seed).stderr
-    assert_whole(out, 150)
-    assert not {site.url + path for path in site.paths[before:]} & set(kept)
-
-
-def test_a_failed_write_stops_the_crawl_and_it_resumes(serve, crawl, out):
-    seed = serve({}, ring(300)).url + "/p0"
-    crawl(seed, "--pages", 5)
-
-    def nearly_full():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, 2_000))
-
-    options = ["--seed", seed, "--out", out, "--delay", 0]
-    assert "resume" in run("crawler", *options, status=1, preexec_fn=nearly_full).stderr
-    assert_whole(out, 5)
-    crawl(seed)
-    assert_whole(out, 300)
-
-
-def test_a_folder_takes_one_crawl_at_a_time_and_no_other_input(serve, crawl, out):
-    site = serve({}, ring(1_000, wait=0.3))
-    with start("crawler", "--seed", f"{site.url}/p0", "--out", out, "--delay", 0) as first:
-        wait_until(lambda: any(out.glob("pages/*.parquet")))
-        said = crawl(f"{site.url}/p0", status=1).stderr
-        first.kill()
-    assert "Another crawl" in said
-    before = column(out / "links", "source")
-    assert "--force" in crawl(f"{site.url}/p1", status=1).stderr
-    assert column(out / "links", "source") == before
 
 
 def test_patterns_and_a_seed_list(serve, out, tmp_path):
@@ -152,3 +92,39 @@ def test_without_a_seed_walks_reach_pages_that_nothing_links_to(tmp_path, out):
     pages = {f"https://site{n}.example/page": html for n in range(30)}
     run("crawler", "--archive", write_warc(tmp_path / "a.warc.gz", pages), "--out", out)
     assert set(column(out / "links", "source")) == set(pages)
+
+
+def test_an_archive_is_walked_under_any_spelling(tmp_path, out):
+    site = "http://s.example"
+    (archive := tmp_path / "a.warc.gz").write_bytes(
+        record(f"{site}/", menu("/a?utm_source=home", "/%7Eb", "/c"))
+        + record(f"{site}/a", "", 503)
+        + record(f"{site}/a", menu("/"))
+        + record(f"{site}/~b?fbclid=1", menu("/"))
+    )
+    run("crawler", "--archive", archive, "--seed", site, "--out", out)
+    assert dict(rows(out / "pages", "url", "skipped")) == {
+        f"{site}/": None,
+        f"{site}/a": None,
+        f"{site}/~b?fbclid=1": None,
+        f"{site}/c": "not-in-archive",
+    }
+
+
+def test_a_crawl_that_stops_at_its_budget_says_so(serve, crawl, out):
+    site = serve({}, lambda path: menu(*(f"/p{n}" for n in range(30)), "/p0?utm_source=x"))
+    done = crawl(site.url, "--pages", 10, "--json")
+    assert (done.figures["complete"], done.figures["left"]) == (False, 21)
+    assert "warning: The crawl is partial" in done.stderr
+    assert "budget of 10 pages" in coverage_of(Crawl(out)).describe()
+    done = crawl(site.url, "--pages", 31)
+    assert "is complete" in done.stdout
+    assert "warning" not in done.stderr
+
+
+def test_pages_are_kept_unless_the_user_says_no(serve, crawl, out):
+    site = serve({"/": "<p>"})
+    crawl(site.url, "--no-keep")
+    assert not list(out.glob("archive/*"))
+    crawl(site.url, "--force")
+    assert list(out.glob("archive/*"))

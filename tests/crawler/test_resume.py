@@ -1,0 +1,145 @@
+import json
+import resource
+import signal
+
+import pytest
+
+from dataset.labelling.labeller import Labeller
+from dataset.storage.crawl import Crawl
+from dataset.storage.summary import coverage_of
+from tests.crawler.server import Answer
+from tests.crawler.test_crawl import assert_whole, ring, wait_until
+from tests.support import column, menu, rows, run, start
+
+
+def test_pages_for_members_do_not_end_a_resumed_crawl(serve, crawl):
+    def page(path):
+        number = int(path[2:])
+        return Answer(403) if path[1] == "u" else menu(f"/p{number + 1}", f"/u{number}")
+
+    site = serve({}, page)
+    for pages in (40, 60):
+        summary = crawl(f"{site.url}/p0", "--pages", pages, "--json").stdout
+        assert json.loads(summary)["pages"] == pages
+    assert len(site.paths) == len(set(site.paths))
+
+
+def test_a_larger_budget_extends_a_crawl(serve, crawl, out):
+    site = serve({}, ring(100))
+    for pages in (20, 20, 50):
+        crawl(f"{site.url}/p0", "--pages", pages)
+        assert_whole(out, pages)
+    assert len(site.paths) == len(set(site.paths)) == 50
+
+
+@pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_an_interrupted_crawl_resumes(serve, crawl, out, blow, status):
+    site = serve({}, ring(150, wait=0.2))
+    seed = f"{site.url}/p0"
+    with start("crawler", "--seed", seed, "--out", out, "--delay", 0) as first:
+        wait_until(lambda: any(out.glob("pages/*.parquet")))
+        first.send_signal(blow)
+        assert "Traceback" not in first.communicate()[1]
+    assert first.returncode == status
+    kept = column(out / "pages", "url")
+    assert 0 < len(kept) < 150
+    assert "interrupted" in coverage_of(Crawl(out)).describe()
+    site.otherwise, before = ring(150), len(site.paths)
+    assert "Resuming" in crawl(seed).stderr
+    assert_whole(out, 150)
+    assert not {site.url + path for path in site.paths[before:]} & set(kept)
+
+
+def test_a_failed_write_stops_the_crawl_and_it_resumes(serve, crawl, out):
+    seed = serve({}, ring(300)).url + "/p0"
+    crawl(seed, "--pages", 5)
+
+    def nearly_full():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, 2_000))
+
+    options = ["--seed", seed, "--out", out, "--delay", 0]
+    assert "resume" in run("crawler", *options, status=1, preexec_fn=nearly_full).stderr
+    assert_whole(out, 5)
+    crawl(seed)
+    assert_whole(out, 300)
+
+
+def test_a_folder_takes_one_crawl_at_a_time_and_no_other_input(serve, crawl, out):
+    site = serve({}, ring(1_000, wait=0.3))
+    with start("crawler", "--seed", f"{site.url}/p0", "--out", out, "--delay", 0) as first:
+        wait_until(lambda: any(out.glob("pages/*.parquet")))
+        said = crawl(f"{site.url}/p0", status=1).stderr
+        first.kill()
+    assert "Another crawl" in said
+    before = column(out / "links", "source")
+    assert "--force" in crawl(f"{site.url}/p1", status=1).stderr
+    assert column(out / "links", "source") == before
+
+
+def test_a_rerun_asks_again_for_what_a_passing_block_refused(serve, crawl, out):
+    sections = [f"/s{n}/" for n in range(14)]
+    site = serve({"/": menu(*sections, "/gone"), "/gone": Answer(404)}, lambda path: Answer(403))
+    crawl(site.url, "--walkers", 1)
+    site.otherwise = lambda path: menu(path + "leaf") if path in sections else "<p>"
+    figures = crawl(site.url, "--json").figures
+    assert (figures["pages"], figures["complete"], figures["skipped"]) == (
+        29,
+        True,
+        {"http-404": 1},
+    )
+    assert site.paths.count("/gone") == site.paths.count("/") == 1
+
+
+def test_pages_for_members_do_not_make_a_rerun_partial(serve, crawl):
+    def page(path):
+        number = int(path[2:])
+        return Answer(403) if path[1] == "u" else menu(f"/p{min(number + 1, 20)}", f"/u{number}")
+
+    seed = serve({}, page).url + "/p0"
+    assert [crawl(seed, "--json").figures["complete"] for _ in range(2)] == [True, True]
+
+
+def test_a_rerun_of_a_complete_crawl_asks_for_nothing(serve, crawl, out):
+    def page(path):
+        return menu(
+            f"/calendar?year={int(path.partition('=')[2] or 2020) + 1}", "/logout", "/a.pdf"
+        )
+
+    site = serve({}, page)
+    crawl(site.url)
+    asked, written = len(site.requests), rows(out / "pages", "url", "skipped")
+    crawl(site.url)
+    assert [request.path for request in site.requests[asked:]] == ["/robots.txt"]
+    assert rows(out / "pages", "url", "skipped") == written
+
+
+@pytest.fixture
+def newer_labeller(monkeypatch):
+    return lambda: monkeypatch.setattr(Labeller, "version", property(lambda self: "newer"))
+
+
+@pytest.mark.parametrize("keep", ["--keep", "--no-keep"])
+def test_a_resume_never_mixes_labellers(serve, crawl, out, newer_labeller, keep):
+    site = serve({}, ring(30))
+    crawl(f"{site.url}/p0", keep, "--pages", 20)
+    newer_labeller()
+    said = crawl(f"{site.url}/p0", keep).stderr
+    assert_whole(out, 30)
+    assert set(column(out / "pages", "labeller")) == {"newer"}
+    assert ("fetched again" in said, len(site.paths)) == (
+        (False, 30) if keep == "--keep" else (True, 50)
+    )
+
+
+def test_a_stale_page_stays_while_its_site_fails_and_goes_when_it_is_gone(
+    serve, crawl, out, newer_labeller
+):
+    site = serve({"/": menu("/a", "/b"), "/a": menu("/"), "/b": menu("/")})
+    crawl(site.url, "--no-keep")
+    newer_labeller()
+    site.pages |= {"/a": Answer(500), "/b": Answer(404)}
+    assert "1 pages could not be fetched again" in crawl(site.url).stderr
+    statuses = {
+        url.removeprefix(site.url): one for url, one in rows(out / "pages", "url", "status")
+    }
+    assert statuses == {"/": 200, "/a": 200, "/b": 404}
