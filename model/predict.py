@@ -2,7 +2,10 @@
 
 import shlex
 from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +13,11 @@ from dataset.commands import options, process
 from dataset.common import console
 from model import load_run
 from model.commands import options as model_options
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from model.run import Run
 
 
 @click.command(cls=options.Command)
@@ -30,37 +38,68 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Give a role to every row of EDGES. Any roles that it has are not read."""
-    import pyarrow.compute as pc
+    """Give a role to every row of EDGES. Any roles that it has are not read.
 
+    RUN is a folder that train wrote, or pretrained for the model that ships with linkroles.
+    """
     from dataset.common.outputs import Origin, output_file
-    from dataset.tables.edges import ENDS, EdgeFile
+    from dataset.tables.edges import EdgeFile
     from dataset.tables.writing import check_table_name, table_writer
 
     check_table_name(out)
-    file = EdgeFile(edges, columns, separator)
-    roles: Counter[str] = Counter()
-    unseen = 0
-    origin = Origin("predict", [folder, edges], {"edges": file.identity()})
-    with output_file(out, origin, force=force) as draft:
+    file, tally = EdgeFile(edges, columns, separator), _Tally()
+    with output_file(
+        out, Origin("predict", [folder, edges], file.settings()), force=force
+    ) as draft:
         run = load_run(folder, device)
-        with table_writer(draft, run.schema) as write, console.progress("Predicting") as show:
-            for batch in run.stream(lambda: file.scan(ENDS)):
-                write(batch)
-                roles.update(
-                    {n["values"]: n["counts"] for n in batch["role"].value_counts().to_pylist()}
-                )
-                unseen += pc.or_(batch["source_unseen"], batch["target_unseen"]).true_count
-                show(roles.total(), "edges")
-    if as_json:
-        console.print_json({"edges": roles.total(), "unseen": unseen, "roles": dict(roles)})
-        return
-    console.print_table(
-        f"{roles.total():,} edges, {unseen:,} with a page unseen in training",
-        ["role", "edges", "%"],
-        [(role, roles[role], 100 * roles[role] / roles.total()) for role in run.roles],
+        with console.progress("Predicting") as show:
+            batches = run.stream_file(file)
+            first = next(batches)
+            with table_writer(draft, first.schema) as write:
+                for batch in chain([first], batches):
+                    write(batch)
+                    tally.add(batch)
+                    show(tally.roles.total(), "edges")
+    has_text = "text" in next(file.scan(("source", "text"))).column_names
+    inputs = run.model.inputs(
+        replace(run.model.settings, text=run.model.settings.text and has_text)
     )
+    if as_json:
+        console.print_json({"edges": tally.roles.total(), "inputs": inputs, **vars(tally)})
+        return
+    _print_summary(run, tally, inputs)
     print(f"Next: linkroles rank {shlex.quote(str(out))}")
+
+
+@dataclass
+class _Tally:
+    """Counts of the edges so far."""
+
+    unseen: int = 0
+    new_site: int = 0
+    roles: Counter[str] = field(default_factory=Counter)
+
+    def add(self, batch: "pa.RecordBatch") -> None:
+        source, target = (batch[f"{end}_unseen"].to_numpy(False) for end in ("source", "target"))
+        self.unseen += int((source | target).sum())
+        self.new_site += batch["site_unseen"].true_count
+        self.roles += {n["values"]: n["counts"] for n in batch["role"].value_counts().to_pylist()}
+
+
+def _print_summary(run: "Run", tally: _Tally, inputs: str) -> None:
+    edges, has_own_pages = tally.roles.total(), len(run.model.graph.names) > 0
+    title = f"{edges:,} edges, read by {inputs}"
+    if has_own_pages:
+        title += f"; {tally.unseen:,} with a page unseen in training"
+    rows = [(role, tally.roles[role], 100 * tally.roles[role] / edges) for role in run.roles]
+    console.print_table(title, ["role", "edges", "%"], rows)
+    if not (tally.new_site and has_own_pages):
+        return
+    new_sites = f"{tally.new_site:,} edges are on sites that this run never saw."
+    if run.model.fallback():
+        console.note(f"{new_sites} The pretrained model gave their roles.")
+    else:
+        console.note(f"warning: {new_sites} For those, use: linkroles predict pretrained")
 
 
 if __name__ == "__main__":

@@ -1,22 +1,22 @@
 """A trained model, and the one path by which it predicts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import torch
+from numpy.typing import NDArray
 
-from dataset.common.errors import InputError
-from dataset.graphs.indexed import UNLABELLED, Graph, Names, Numbers, chunks
-from dataset.tables.edges import ENDS, EdgeFile
+from dataset.graphs.indexed import Graph, Numbers
+from dataset.roles import ROLES
+from dataset.tables.edges import CARRIED, ENDS, EdgeFile, EdgeSource
+from model import load_run
 from model.models.base import LinkModel
+from model.numbered import EdgeBatches, NumberedEdges
 from model.training.calibration import Calibration
 from model.training.loop import Epoch
-
-EdgeBatches = Callable[[], Iterable[pa.RecordBatch]]
-"""Gives the same batches of sources and targets each time that it is called."""
 
 _BATCH = 1 << 13
 
@@ -32,19 +32,33 @@ def all_scores(model: LinkModel, edges: Graph) -> torch.Tensor:
 
 
 def edges_of(graph: Graph) -> EdgeBatches:
+    """A graph's edges as ``Run.stream`` takes them, without their roles."""
+
     def batches() -> Iterator[pa.RecordBatch]:
         for start in range(0, len(graph), size := 1 << 17):
-            ends = (graph.source[start : start + size], graph.target[start : start + size])
-            yield pa.record_batch([graph.names.take(end) for end in ends], names=ENDS)
+            span = slice(start, start + size)
+            columns = {end: graph.names.take(getattr(graph, end)[span]) for end in ENDS}
+            yield pa.record_batch(columns | ({"text": graph.text[span]} if graph.text else {}))
 
     return batches
 
 
+class _Answers(NamedTuple):
+    """For each edge, the number of its role and the probability of every role."""
+
+    role: NDArray[np.int64]
+    chances: NDArray[np.float32]
+
+
 @dataclass(frozen=True)
 class Run:
+    """A trained model with its calibration and its learning curve."""
+
     model: LinkModel
     calibration: Calibration
     curve: Sequence[Epoch]
+    minds_new_sites: bool = True
+    """Whether a site unseen in training gets the fallback's answers, or else less sure ones."""
 
     @property
     def title(self) -> str:
@@ -58,67 +72,55 @@ class Run:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return self.model.graph.roles
+        """The roles that it may predict: those of its graph, then any others of its fallback."""
+        others = ROLES if self.model.fallback() else ()
+        return tuple(dict.fromkeys((*self.model.graph.roles, *others)))
 
     @property
     def schema(self) -> pa.Schema:
+        """The columns of every prediction. Any ``CARRIED`` columns of the input follow them."""
         return pa.schema(
             [
                 *((name, pa.string()) for name in (*ENDS, "role")),
                 ("confidence", pa.float32()),
                 *((f"p_{role}", pa.float32()) for role in self.roles),
-                *((f"{end}_unseen", pa.bool_()) for end in ENDS),
+                *((f"{part}_unseen", pa.bool_()) for part in (*ENDS, "site")),
             ]
         )
 
-    def predict(self, edges: str | Path | pa.Table | Iterable[tuple[str, str]]) -> pa.Table:
-        """Predict the roles in an edge file, a table with ``source`` and ``target``, or pairs.
+    def predict(self, edges: EdgeSource) -> pa.Table:
+        """Predict the roles of the edges in a file, a table, a data frame, or rows.
 
         Give all of a site's edges at once: the model reads each from the others round it.
         """
-        if isinstance(edges, str | Path):
-            file = EdgeFile(edges)
-            return pa.Table.from_batches(self.stream(lambda: file.scan(ENDS)))
-        if not isinstance(edges, pa.Table):
-            pairs = list(edges)
-            edges = pa.table({end: [pair[at] for pair in pairs] for at, end in enumerate(ENDS)})
-        if not {*ENDS} <= {*edges.column_names} or any(edges[end].null_count for end in ENDS):
-            raise InputError("Every edge needs a source and a target.")
-        batches = [batch for batch in edges.select(ENDS).to_batches(1 << 17) if len(batch)]
-        return pa.Table.from_batches(self.stream(lambda: batches), self.schema)
+        file = EdgeFile.of(edges)
+        if file.table is not None and not len(file.table):
+            return self.schema.empty_table()
+        return pa.Table.from_batches(self.stream_file(file))
+
+    def stream_file(self, file: EdgeFile) -> Iterator[pa.RecordBatch]:
+        """``stream`` for the columns of a file that are of use. Its roles are never read."""
+        reads_text = self.model.reads_text(self.model.settings) or self.model.fallback()
+        wanted = (*ENDS, *(["text"] if reads_text else []), *CARRIED)
+        return self.stream(lambda: file.scan(wanted))
 
     def stream(self, edges: EdgeBatches) -> Iterator[pa.RecordBatch]:
-        """Yield a row for every edge, in order. Memory grows with pages, and not with edges."""
-        graph = self.model.graph
-        model, names = self.model.for_new_edges(), Names(graph.names)
-
-        def unlabelled(source: Numbers, target: Numbers) -> Graph:
-            role = np.full(len(source), UNLABELLED, np.int16)
-            return Graph(names.names, source, target, role, graph.roles)
-
-        only: list[tuple[list[pa.RecordBatch], tuple[Numbers, Numbers]]] = []
-        for index, chunk in enumerate(chunks(edges())):
-            numbers = names.number(chunk)
-            model.add_edges(unlabelled(*numbers))
-            only = [] if index else [(chunk, numbers)]  # one chunk need not be read twice
-
-        seen = np.zeros(len(names.names), dtype=bool)
-        labelled = graph.role != UNLABELLED
-        seen[graph.source[labelled]] = seen[graph.target[labelled]] = True
-        for chunk, (sources, targets) in only or ((c, names.number(c)) for c in chunks(edges())):
-            start = 0
-            for batch in chunk:
-                span = slice(start, start := start + len(batch))
-                source, target = sources[span], targets[span]
-                role, chances = map(
-                    np.asarray,
-                    self.calibration.apply(all_scores(model, unlabelled(source, target))),
-                )
-                columns = [batch[end].cast(pa.string()) for end in ENDS]
-                columns += [pa.array(self.roles).take(role), chances[np.arange(len(role)), role]]
-                yield pa.record_batch(
-                    [*columns, *chances.T, ~seen[source], ~seen[target]], self.schema
-                )
+        """Yield a row for every edge, in order, holding only a chunk of them in memory."""
+        numbered = NumberedEdges(edges, self.model.graph)
+        own = self._knowing(numbered)
+        unseen, on_new_site = numbered.unseen_pages(), numbered.sources_on_new_sites()
+        fallback = None
+        if on_new_site.any() and (folder := self.model.fallback()):
+            fallback = load_run(folder, str(self.model.device))._knowing(numbered)
+        for batches, graph in numbered:
+            new_site = on_new_site[graph.source]
+            role, chances = own._answer_all(graph, new_site, fallback)
+            columns = [pa.array(self.roles).take(role), chances[np.arange(len(role)), role]]
+            columns += [*chances.T, unseen[graph.source], unseen[graph.target], new_site]
+            answers = pa.record_batch(columns, self.schema.remove(0).remove(0))
+            for batch in batches:
+                yield _beside_input(batch, answers[: len(batch)])
+                answers = answers[len(batch) :]
 
     @torch.no_grad()
     def vectors(self, pages: Numbers | None = None) -> pa.Table:
@@ -128,3 +130,38 @@ class Run:
         vectors = self.model.page_vectors(pages).cpu().numpy()
         column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
         return pa.table({"url": names.take(pages).cast(pa.string()), "vector": column})
+
+    def _knowing(self, numbered: NumberedEdges) -> "Run":
+        """A run like this one, whose model has taken note of these edges."""
+        model = self.model.for_new_edges()
+        for chunk in numbered:
+            model.add_edges(chunk.edges)
+        return Run(model, self.calibration, self.curve, self.minds_new_sites)
+
+    def _answer_all(
+        self, edges: Graph, new_site: NDArray[np.bool_], fallback: "Run | None"
+    ) -> _Answers:
+        role = np.empty(len(edges), np.int64)
+        chances = np.zeros((len(edges), len(self.roles)), np.float32)
+        for run, rows in ((self, ~new_site), (fallback or self, new_site)):
+            if rows.any():
+                role[rows], chances[rows] = run._answer(edges.rows(rows), self.roles)
+        # A run with no pages of its own was calibrated on new sites. Any other knows nothing of
+        # how it does on them, and so puts half of each probability on chance.
+        if self.minds_new_sites and not fallback and len(self.model.graph.names):
+            chances[new_site] = (chances[new_site] + 1 / len(self.roles)) / 2
+        return _Answers(role, chances)
+
+    def _answer(self, edges: Graph, roles: tuple[str, ...]) -> _Answers:
+        """The model's answers in terms of ``roles``, which include its own."""
+        role, own_chances = map(np.asarray, self.calibration.apply(all_scores(self.model, edges)))
+        columns = np.array([*map(roles.index, self.model.graph.roles)])
+        chances = np.zeros((len(edges), len(roles)), np.float32)
+        chances[:, columns] = own_chances
+        return _Answers(columns[role], chances)
+
+
+def _beside_input(batch: pa.RecordBatch, answers: pa.RecordBatch) -> pa.RecordBatch:
+    columns = {end: batch[end].cast(pa.string()) for end in ENDS}
+    columns |= dict(zip(answers.column_names, answers.columns, strict=True))
+    return pa.record_batch(columns | {n: batch[n] for n in CARRIED if n in batch.column_names})

@@ -14,6 +14,7 @@ from safetensors.torch import load_file
 from dataset.common.errors import InputError
 from dataset.graphs.indexed import UNLABELLED, Graph
 from dataset.storage.runs import DISAGREEMENTS, MAP, RECORD, RUN_FORMAT, read_record
+from model import format_1, pretrained
 from model.devices import choose_device
 from model.models.base import LinkModel, NoPageVectors
 from model.models.registry import BUILT_IN, make_model
@@ -29,12 +30,15 @@ _MAP_SCHEMA = pa.schema({"url": "string", "role": "string", "x": "float32", "y":
 _DISAGREEMENTS_SCHEMA = pa.schema(
     dict.fromkeys(("source", "target", "role", "label"), "string") | {"confidence": "float32"}
 )
-_FORMAT_1_WEIGHTS = {
-    "table.vectors": "embedding.weight",
-    "table.squares": "embedding.accumulator",
-    "stand_ins_by_role": "oov_by_role",
-}
-_DAMAGE = (OSError, pa.ArrowException, SafetensorError, LookupError, TypeError, ValueError)
+_DAMAGE = (
+    OSError,
+    pa.ArrowException,
+    SafetensorError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 
 
 def save(
@@ -43,14 +47,17 @@ def save(
     """Write a run's files to an empty folder."""
     graph = run.model.graph
     save_tensors(run.model.state_dict(), folder / _WEIGHTS)
+    edges = {"source": graph.source, "target": graph.target, "role": graph.role}
+    if graph.text is not None and run.model.reads_text(run.model.settings):
+        edges["text"] = graph.text
     tables = {
-        _EDGES: pa.table({"source": graph.source, "target": graph.target, "role": graph.role}),
+        _EDGES: pa.table(edges),
         _PAGES: pa.table({"url": graph.names}),
         MAP: _map(run),
         DISAGREEMENTS: disagreements or _DISAGREEMENTS_SCHEMA.empty_table(),
     }
     for name, table in tables.items():
-        pq.write_table(table, folder / name, compression="zstd", use_dictionary=False)
+        pq.write_table(table, folder / name, compression="zstd", use_dictionary=["text"])
     record = {
         "format": RUN_FORMAT,
         "title": run.title,
@@ -65,14 +72,14 @@ def save(
 
 def load(folder: Path, device: str = "auto", own_class: type[LinkModel] | None = None) -> Run:
     """Open a run. That of a user's model needs its class."""
+    if folder == Path(pretrained.NAME) and not (folder / RECORD).exists():
+        folder = pretrained.FOLDER
     record = read_record(folder)
     try:
         name, graph = record["settings"]["model"], _read_graph(folder, record["roles"])
         weights = load_file(folder / _WEIGHTS)
         if record["format"] == 1:
-            weights = {_FORMAT_1_WEIGHTS.get(key, key): value for key, value in weights.items()}
-            record["calibration"]["logit_bias"] = record["calibration"].pop("lift")
-            record["settings"] |= {"text": False, "start": "scratch"}
+            record = format_1.upgraded_record(record)
         settings = Settings(**record["settings"] | {"model": own_class or name})
         calibration = _read_calibration(record["calibration"], len(graph.roles))
         curve = [Epoch(**epoch) for epoch in record["curve"]]
@@ -81,12 +88,14 @@ def load(folder: Path, device: str = "auto", own_class: type[LinkModel] | None =
     _check_model_name(folder, str(name), own_class)
     model = make_model(graph, settings, choose_device(device, len(graph)))
     try:
+        if record["format"] == 1:
+            weights = format_1.upgraded_weights(weights, model)
         model.load_state_dict(weights)
-    except RuntimeError as error:
+    except (RuntimeError, LookupError) as error:
         if own_class:
             raise InputError(f"The weights in {folder} do not fit the class. {error}") from None
         raise _damaged(folder, ValueError("its weights do not fit its settings")) from error
-    return Run(model, calibration, curve)
+    return Run(model, calibration, curve, minds_new_sites=record["format"] > 1)
 
 
 def _check_model_name(folder: Path, name: str, own_class: type[LinkModel] | None) -> None:
@@ -103,12 +112,15 @@ def _read_graph(folder: Path, roles: list[str]) -> Graph:
     edges, pages = (pq.ParquetFile(folder / name).read() for name in (_EDGES, _PAGES))
     source, target, role = (edges[name].to_numpy() for name in ("source", "target", "role"))
     names = pages["url"].combine_chunks()
-    ends_fit = all(end.min() >= 0 and end.max() < len(names) for end in (source, target))
-    roles_fit = role.min() >= UNLABELLED and UNLABELLED < role.max() < len(roles)
+    ends_fit = all(np.all((end >= 0) & (end < len(names))) for end in (source, target))
+    roles_fit = np.all((role >= UNLABELLED) & (role < len(roles)))
+    # The pretrained run has neither edges nor pages. Any other has an edge with a role.
+    roles_fit &= not len(names) or np.any(role != UNLABELLED)
     if not (ends_fit and roles_fit and all(isinstance(own, str) for own in roles)):
         raise ValueError("its edges do not fit its pages and roles")
     names.validate(full=True)
-    return Graph(names, source, target, role, tuple(roles))
+    text = edges["text"].combine_chunks() if "text" in edges.column_names else None
+    return Graph(names, source, target, role, tuple(roles), text)
 
 
 def _read_calibration(fields: dict[str, Any], roles: int) -> Calibration:
@@ -127,6 +139,8 @@ def _map(run: Run) -> pa.Table:
     """Some targets' vectors on their two main axes, with the role of a link to each."""
     graph = run.model.graph
     labelled = np.flatnonzero(graph.role != UNLABELLED)
+    if not len(labelled):
+        return _MAP_SCHEMA.empty_table()
     edges = np.random.default_rng(0).choice(labelled, min(len(labelled), 50_000), replace=False)
     first_to_each_target = np.sort(np.unique(graph.target[edges], return_index=True)[1])
     edges = edges[first_to_each_target][:_MAPPED_PAGES]

@@ -1,1 +1,1 @@
-"""What is known of any page: its URL and its place in the graph."""
+"""What the composed model reads of an edge: its URLs, its text and its place in the graph."""

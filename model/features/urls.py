@@ -1,7 +1,11 @@
-"""A URL as hashed tokens and a few measures of its shape, worked out on its bytes in bulk."""
+"""A URL as hashed tokens and a few measures of its shape.
+
+Stored runs depend on every bit of these. tests/model/test_features.py has the plain form, which
+reads one URL at a time.
+"""
 
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -9,170 +13,184 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dataset.graphs.indexed import Numbers
+from model.features.words import (
+    Hashes,
+    Places,
+    Strings,
+    Tokens,
+    Words,
+    buckets,
+    first,
+    found_in,
+    last,
+    mix,
+    share_found,
+    total,
+)
 
-BUCKETS = 1 << 22
-_OPENING, _CLOSING, _QUERY, _PREFIXES, _WHOLES = 6, 4, 8, 3, 8
-SLOTS = _OPENING + _CLOSING + _QUERY + _WHOLES
 SITE_SLOTS = 2
-"""The first slots name the host and its domain, which say nothing of another site."""
+"""The first token slots name the host and its domain."""
+PAIR_MEASURES = 25
 
-SHAPES = 8
-PAIR_MEASURES = 2 * SHAPES + 6 + _PREFIXES
-
-_LONGEST = 400  # bytes read of a URL
-_CHUNK = 1 << 14
-_Hashes = NDArray[np.uint32]
-
-_BYTES = np.arange(256)
-_DIGIT = (ord("0") <= _BYTES) & (ord("9") >= _BYTES)
-_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
-_LETTER = ((ord("a") <= _LOWER) & (ord("z") >= _LOWER)) | (_BYTES > 127)
-_KIND = (_LETTER + 2 * _DIGIT).astype(np.uint8)
+_HOST, _FOLDER = 0, 3  # columns of ``parts``
+_QUERY_KEYS, _OPENING_AND_OUTLINE = 3, 5  # columns of ``tokens``
+_CHUNK = 1 << 12
 
 
 def are_urls(names: pa.Array) -> bool:
+    """Whether most names are web addresses or paths, judged by a sample."""
     sample = names.take(np.linspace(0, len(names) - 1, min(len(names), 1_000), dtype=np.int64))
     return bool(pc.mean(pc.match_substring_regex(sample, "^(?i:https?:/)?/")).as_py() > 0.5)
 
 
-def _mixed(hashes: _Hashes, salt: int | NDArray[np.integer]) -> _Hashes:
-    mixed = (hashes ^ (hashes >> 15) ^ salt) * np.uint32(0x85EBCA6B)
-    return np.asarray((mixed ^ (mixed >> 13)) * np.uint32(0xC2B2AE35) | np.uint32(1))
-
-
 @dataclass(frozen=True)
 class Urls:
-    """A row per page."""
+    """A row for each page."""
 
-    tokens: NDArray[np.int32]
-    """Buckets, with 0 for an empty slot."""
+    tokens: Tokens
+    """Buckets: 8 for the URL as a whole, then words of the path and of the query."""
     shape: NDArray[np.float16]
-    parts: _Hashes
-    """Hashes of the host, the domain, the path, the folder and the first folders."""
-    words: NDArray[np.uint16]
+    """Logarithms of the lengths and the counts of the URL's parts."""
+    parts: Hashes
+    """Hashes of the host, the domain, the path, the folder and the first 1, 2 and 3 segments."""
+    words: Tokens
     """The last words and numbers, by which a link names the page that it acts on."""
 
     @classmethod
     def of(cls, names: pa.Array, known: Self | None = None) -> Self:
-        """``known`` holds the first of ``names`` already."""
-        pieces = [known] if known else []
-        for start in range(len(known.tokens) if known else 0, len(names), _CHUNK):
-            pieces.append(cls(*_Text(names.slice(start, _CHUNK)).describe()))
+        """Describe pages. ``known`` holds the first of ``names`` already."""
+        pieces = [known or _describe(pa.array([], pa.string()))]
+        for start in range(len(pieces[0].tokens), len(names), _CHUNK):
+            pieces.append(_describe(names.slice(start, _CHUNK)))
         return cls(*(np.concatenate([getattr(p, f.name) for p in pieces]) for f in fields(cls)))
 
+    def hosts(self) -> Hashes:
+        """A hash that the pages of one host share."""
+        return self.parts[:, _HOST]
+
+    def folders(self) -> Hashes:
+        """A hash that the pages in one folder of one host share."""
+        return mix(self.hosts(), self.parts[:, _FOLDER])
+
+    def patterns(self) -> Hashes:
+        """A hash shared by a host's pages with the same first word, depth and query keys."""
+        keys, opening = self.tokens[:, [_QUERY_KEYS, _OPENING_AND_OUTLINE]].astype(np.uint32).T
+        return mix(mix(self.hosts(), keys), opening)
+
     def pair_measures(self, source: Numbers, target: Numbers) -> list[NDArray[np.generic]]:
-        ours, theirs = self.words.take(source, 0), self.words.take(target, 0)
-        shared = np.zeros(ours.shape, dtype=bool)
-        for column in theirs.T:
-            shared |= ours == column[:, None]
-        shared &= ours > 0
+        """Both shapes, which parts are equal, and whether the target repeats the source's words."""
+        words = self.words.take(source, 0)
+        repeated = found_in(words, self.words.take(target, 0))
         return [
             self.shape.take(source, 0),
             self.shape.take(target, 0),
             self.parts.take(source, 0) == self.parts.take(target, 0),
-            shared[:, :1],
-            shared.sum(1, keepdims=True) / np.maximum((ours > 0).sum(1, keepdims=True), 1),
+            repeated[:, 0],
+            share_found(repeated, words),
         ]
 
+    def new_words(self, source: Numbers, target: Numbers) -> Tokens:
+        """The target's words that the source lacks, such as the ``edit`` of ``/page/edit``."""
+        words = self.words.take(target, 0)
+        return np.asarray(words * ~found_in(words, self.words.take(source, 0)))
 
-class _Text:
-    """Many URLs as one run of bytes, in which the hash of any span is a difference of two sums."""
 
-    def __init__(self, names: pa.Array) -> None:
-        text = pc.replace_substring_regex(names.cast(pa.string()), "^(?i:https?://(www\\.)?)", "")
-        text = pc.binary_slice(text.cast(pa.binary()), 0, _LONGEST)
-        text = pc.binary_join_element_wise(text, b"", b" ")
-        offsets = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1)
-        self.starts, self.ends = offsets[:-1], offsets[1:] - 1
-        self.bytes = _LOWER[np.frombuffer(text.buffers()[2], np.uint8, offsets[-1])]
-        self.kind = _KIND[self.bytes]
-        powers = np.cumprod(np.full(len(self.bytes) + 1, 0x01000193, np.uint32), dtype=np.uint32)
-        self._undo = np.cumprod(
-            np.full(len(powers), pow(0x01000193, -1, 1 << 32), np.uint32), dtype=np.uint32
-        )
-        self._sums = np.zeros(len(powers), np.uint32)
-        np.cumsum(self.bytes * powers[:-1], out=self._sums[1:])
+class _Layout(NamedTuple):
+    """Where each part starts in ``blog.example.org/a/b/page?key=1``, and what the URL holds."""
 
-    def hash(self, start: NDArray[np.integer], end: NDArray[np.integer]) -> _Hashes:
-        hashes: _Hashes = (self._sums[end] - self._sums[start]) * self._undo[start]
-        return hashes
+    host: Places
+    domain: Places
+    """``example.org``"""
+    path: Places
+    last_segment: Places
+    """``/page``"""
+    query: Places
+    end: Places
+    segment_ends: list[Places]
+    """The ends of ``/a``, ``/a/b`` and ``/a/b/page``."""
+    depth: Places
+    equals_signs: Places
 
-    def find(self, character: str) -> NDArray[np.intp]:
-        """Every place of a character, with a sentinel at each end."""
-        return np.concatenate(
-            [[-1], np.flatnonzero(self.bytes == ord(character)), [len(self.bytes)]]
-        )
 
-    def describe(
-        self,
-    ) -> tuple[NDArray[np.int32], NDArray[np.float16], _Hashes, NDArray[np.uint16]]:
-        starts, ends = self.starts, self.ends
-        marks, slashes, dots, equals = map(self.find, "?/.=")
-        query = np.minimum(marks[marks.searchsorted(starts)], ends)
-        first_slash = slashes.searchsorted(starts)
-        path = np.minimum(slashes[first_slash], query)
-        last_slash = slashes.searchsorted(np.maximum(query - 1, path)) - 1
-        folder = np.maximum(slashes[last_slash], path)
-        domain = np.maximum(dots[(dots.searchsorted(path) - 2).clip(0)] + 1, starts)
-        prefixes = [
-            np.minimum(slashes.take(first_slash + n, mode="clip"), query)
-            for n in range(1, _PREFIXES + 1)
-        ]
-        parts = [self.hash(starts, path), self.hash(domain, path), self.hash(path, query)]
-        parts += [self.hash(path, end) for end in (folder, *prefixes)]
+def _describe(names: pa.Array) -> Urls:
+    text = Strings(pc.replace_substring_regex(names, r"^(?i:https?://(www\.)?)", ""))
+    at, words = _find_layout(text), Words(text)
+    in_path, in_query, after = map(words.first_from, (at.path, at.query, at.end))
+    parts = _hash_parts(text, at)
+    sizes = [
+        at.query - at.path,
+        at.end - at.query,
+        at.depth,
+        in_query - in_path,
+        total(words.is_number, in_path, after),
+        at.equals_signs,
+        at.domain - at.host,
+        at.query - at.last_segment,
+    ]
+    return Urls(
+        tokens=buckets(_hash_tokens(words, parts, in_path, in_query, after)),
+        shape=(np.log1p(np.column_stack(sizes).astype(np.float32)) / 2).astype(np.float16),
+        parts=parts,
+        words=words.last_words(in_path, after),
+    )
 
-        # A word is a run of letters or of digits. Its token has the mark before it, and for a
-        # number only its length.
-        edges = np.flatnonzero(np.diff(self.kind, prepend=np.uint8(0)))
-        worded = self.kind[edges[:-1]] > 0
-        begin, end = edges[:-1][worded], edges[1:][worded]
-        number = self.kind[begin] == 2
-        exact = self.hash(begin, end)
-        word = np.where(number, np.minimum(end - begin, 5).astype(np.uint32) // 2, exact)
-        mark = np.where(self.kind[begin - 1] > 0, 0, self.bytes[begin - 1]).astype(np.uint32)
-        token = _mixed(word, mark << 20)
-        first, middle, last = (begin.searchsorted(place) for place in (path, query, ends))
 
-        def pick(
-            values: _Hashes, at: NDArray[np.intp], low: NDArray[np.intp], high: NDArray[np.intp]
-        ) -> _Hashes:
-            inside = (at >= low[:, None]) & (at < high[:, None])
-            return np.where(inside, np.append(values, np.uint32(0)).take(at, mode="clip"), 0)
+def _find_layout(text: Strings) -> _Layout:
+    """A part that a URL lacks is empty, at the start of the next part."""
+    host, end = text.starts, text.ends
+    question_marks, slashes, dots, equals = map(text.find, "?/.=")
+    query = np.minimum(question_marks[question_marks.searchsorted(host)], end)
+    first_slash = slashes.searchsorted(host)
+    path = np.minimum(slashes[first_slash], query)
+    # A slash that ends the path starts no segment.
+    last_slash = slashes.searchsorted(np.maximum(query - 1, path)) - 1
+    second_last_dot = dots[(dots.searchsorted(path) - 2).clip(0)]
+    return _Layout(
+        host=host,
+        domain=np.maximum(second_last_dot + 1, host),
+        path=path,
+        last_segment=np.maximum(slashes[last_slash], path),
+        query=query,
+        end=end,
+        segment_ends=[
+            np.minimum(slashes.take(first_slash + n, mode="clip"), query) for n in (1, 2, 3)
+        ],
+        depth=(last_slash - first_slash + 1).clip(0),
+        equals_signs=equals.searchsorted(end) - equals.searchsorted(query),
+    )
 
-        def total(
-            values: NDArray[np.generic], low: NDArray[np.intp], high: NDArray[np.intp]
-        ) -> _Hashes:
-            sums = np.cumulative_sum(values, dtype=np.uint32, include_initial=True)
-            return sums[high] - sums[low]
 
-        opening = pick(token, first[:, None] + np.arange(_OPENING), first, middle)
-        closing = pick(_mixed(token, 1), middle[:, None] - 1 - np.arange(_CLOSING), first, middle)
-        asked = pick(_mixed(token, 2), middle[:, None] + np.arange(_QUERY // 2), middle, last)
-        asked_last = pick(
-            _mixed(token, 2), last[:, None] - 1 - np.arange(_QUERY // 2), middle + _QUERY // 2, last
-        )
-        depth = (last_slash - first_slash + 1).clip(0).astype(np.uint32)
-        keys = total(token * np.isin(mark, (ord("?"), ord("&"))), middle, last)
-        outline = total(
-            _mixed(number.astype(np.uint32), mark << 8) * (mark == ord("/")), first, middle
-        )
-        wholes = [parts[0], parts[1], parts[3], keys, outline, opening[:, 0] + outline]
-        wholes += [opening[:, 0] + closing[:, 0] + keys, opening[:, 0] + 3 * opening[:, 1]]
-        salted = [_mixed(hashes, 3 + index) for index, hashes in enumerate(wholes)]
-        tokens = np.column_stack([*salted, opening, closing, asked, asked_last])
+def _hash_parts(text: Strings, at: _Layout) -> Hashes:
+    spans = [(at.host, at.path), (at.domain, at.path)]
+    spans += [(at.path, end) for end in (at.query, at.last_segment, *at.segment_ends)]
+    return np.column_stack([text.hash(*span) for span in spans])
 
-        sizes = [query - path, ends - query, depth, middle - first, total(number, first, last)]
-        sizes += [
-            equals.searchsorted(ends) - equals.searchsorted(query),
-            domain - starts,
-            query - folder,
-        ]
-        named = pick(
-            _mixed(exact, 0) * (end - begin > 2), last[:, None] - 1 - np.arange(8), first, last
-        )
-        return (
-            (tokens >> 10).astype(np.int32),
-            (np.log1p(np.column_stack(sizes).astype(np.float32)) / 2).astype(np.float16),
-            np.column_stack(parts),
-            (named >> 16).astype(np.uint16),
-        )
+
+def _hash_tokens(
+    words: Words, parts: Hashes, in_path: Places, in_query: Places, after: Places
+) -> Hashes:
+    """A word's token includes the mark before it, and whether it opens, closes or is asked."""
+    marked = mix(words.hashes, words.marks << 20)
+    opening = first(marked, 6, in_path, in_query)
+    closing = last(mix(marked, 1), 4, in_path, in_query)
+    asked = mix(marked, 2)
+    query = [first(asked, 4, in_query, after), last(asked, 4, in_query + 4, after)]
+
+    starts_key = (words.marks == ord("?")) | (words.marks == ord("&"))
+    keys = total(marked * starts_key, in_query, after)
+    # The outline tells how many segments start with a number, and how many with a letter.
+    segment_kinds = mix(words.is_number.astype(np.uint32), ord("/") << 8)
+    outline = total(segment_kinds * (words.marks == ord("/")), in_path, in_query)
+    host, domain, _, folder = parts.T[:4]
+    wholes = [
+        host,
+        domain,
+        folder,
+        keys,
+        outline,
+        opening[:, 0] + outline,
+        opening[:, 0] + closing[:, 0] + keys,
+        opening[:, 0] + 3 * opening[:, 1],
+    ]
+    salted = [mix(hashes, salt) for salt, hashes in enumerate(wholes, 3)]
+    return np.column_stack([*salted, opening, closing, *query])

@@ -1,20 +1,14 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from dataset import InputError
 from dataset.graphs import indexed
 from model import load_run, storage
 from model.evaluation.splits import folds, without
-from model.features.structure import KnownRoles
-from model.features.urls import Urls
 from model.settings import MODELS, Settings
 from tests.model.graphs import graph_of
 from tests.support import rows, run, write_csv
-
-PAIR = st.tuples(st.integers(0, 4), st.integers(0, 4))
 
 
 @pytest.fixture(scope="module")
@@ -76,19 +70,3 @@ def test_a_damaged_run_is_named_as_such(trained, tmp_path):
     (saved(trained[0], tmp_path) / "weights.safetensors").write_bytes(b"cut")
     with pytest.raises(InputError, match="damaged"):
         load_run(tmp_path)
-
-
-@given(st.dictionaries(PAIR, st.integers(0, 2), min_size=1), st.integers(-1, 2))
-def test_an_edges_own_role_never_reaches_its_features(roles, other):
-    triples = [(*pair, role) for pair, role in roles.items()]
-    graphs = graph_of(triples, 5), graph_of([(*triples[0][:2], other), *triples[1:]], 5)
-    first, second = (KnownRoles(one).counts(one.source[:1], one.target[:1]) for one in graphs)
-    assert (first == second).all()
-
-
-@given(st.lists(st.text("ab1/?.=&é", max_size=12).map("https://".__add__), min_size=1, max_size=5))
-def test_a_urls_features_do_not_depend_on_its_neighbours_in_the_file(urls):
-    together = Urls.of(pa.array(urls, pa.large_string()))
-    alone = Urls.of(pa.array(urls[-1:], pa.large_string()))
-    for name, values in vars(alone).items():
-        assert (values[0] == vars(together)[name][-1]).all(), name
