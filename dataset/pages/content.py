@@ -55,4 +55,4 @@ def _sketch(text: bytes) -> bytes:
     hashes = (shingles[starts] * _MULTIPLIER >> 32).astype("<u4")
     hashes.sort()
     distinct = hashes[np.concatenate(([True], hashes[1:] != hashes[:-1]))]
-    return distinct[:_SKETCH_SIZE].tobytes()
+    return bytes(distinct[:_SKETCH_SIZE])

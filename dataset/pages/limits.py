@@ -143,7 +143,8 @@ def _end_at_the_next_link(page: Outline, links: Positions) -> Flags:
     """An unclosed link does, unless it is in SVG or a table or the like comes between."""
     holders = page.started(_LETS_LINKS_NEST)
     before = holders.searchsorted(np.append(links, len(page.opening)))
-    return (np.diff(before) == 0) & ~page.tags.foreign[links]
+    no_holder_between: Flags = np.diff(before) == 0
+    return no_holder_between & ~page.tags.foreign[links]
 
 
 def _flatten(page: Outline) -> bytes | None:

@@ -34,7 +34,7 @@ class Outline:
 
     def bytes_within(self, elements: Positions) -> Positions:
         """How much markup each element may hold."""
-        ends = np.append(self.tags.start, len(self.markup))[self.closed_by[elements]]
+        ends: Positions = np.append(self.tags.start, len(self.markup))[self.closed_by[elements]]
         return ends - self.tags.start[elements]
 
     def copied_bytes(self, elements: Positions) -> Positions:

@@ -74,7 +74,7 @@ class Tags(NamedTuple):
     def select(self, wanted: Flags) -> "Tags":
         """Those of the tags that are ``wanted``."""
         indices = np.flatnonzero(wanted)
-        return Tags(*(column.take(indices) for column in self))
+        return Tags._make(column.take(indices) for column in self)
 
 
 def find_tags(markup: bytes) -> Tags:
@@ -102,7 +102,8 @@ def rough_tags(markup: bytes) -> tuple[Positions, Names]:
 
 def _read_in_order(markup: bytes, tags: Tags, special: Positions) -> Iterator[tuple[int, int]]:
     """Set ``end`` and ``foreign``. Yield the tokens that hide a "<", with where they stop."""
-    read_to, open_foreign = 0, []
+    read_to = 0
+    open_foreign: list[int] = []
     raw: tuple[int, int] | None = None  # the index and name of the open raw text element
     columns = (special, tags.start[special], tags.name[special], tags.closing[special])
     for index, at, name, closing in zip(*(column.tolist() for column in columns), strict=True):
