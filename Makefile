@@ -2,6 +2,7 @@ PYTHON ?= python3
 CRAWL ?= data/crawl
 GRAPHS ?= data/graphs
 REPRODUCTION ?= data/reproduction
+SITES ?= data/sites
 BENCH ?=
 FORCE ?=
 
@@ -9,7 +10,7 @@ RUN := .venv/bin/python -m
 INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PINS := pyproject.toml constraints.txt
 
-.PHONY: install demo dataset reproduce test lint bench weights
+.PHONY: install demo dataset reproduce test lint bench weights pretrained test-loaders
 
 install: .venv/.development
 
@@ -25,6 +26,9 @@ reproduce: .venv/.installed
 test: .venv/.development
 	$(RUN) pytest --numprocesses auto --dist loadfile
 
+test-loaders: .venv-bench/.installed
+	.venv-bench/bin/python -m pytest tests/dataset/test_other_libraries.py
+
 lint: .venv/.development
 	$(RUN) ruff check
 	$(RUN) ruff format --check
@@ -35,6 +39,10 @@ bench: .venv/.development .venv-bench/.installed
 
 weights: .venv/.installed
 	$(RUN) benchmarks.reference
+
+pretrained: .venv/.installed
+	$(RUN) benchmarks.sites "$(SITES)"
+	$(RUN) benchmarks.pretrained "$(SITES)"
 
 .venv/.installed: $(PINS)
 	$(PYTHON) -m venv .venv
