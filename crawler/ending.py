@@ -149,7 +149,7 @@ class Tally:
                 "anything new. A rule with fetch = true allows them."
             )
         if self._partial:
-            lines.append(f"{self._partial:,} pages arrived only in part; pages/ marks them.")
+            lines.append(f"{self._partial:,} pages were read only in part; pages/ marks them.")
         if self.earlier.stale:
             lines.append(
                 f"{len(self.earlier.stale):,} pages could not be fetched again, and still have "

@@ -59,7 +59,8 @@ class Families:
     def __init__(self, is_known: Callable[[str], bool]) -> None:
         self._is_known = is_known
         self._lone_keys: set[tuple[str, str]] = set()  # (path, key), where it was the only one
-        self._combined: set[str] = set()  # "/shop/red" after "/shop/large/red" was seen
+        self._came_first: set[str] = set()  # "/shop/red", once "/shop/red/large" is seen
+        self._came_second: set[str] = set()  # and "/shop/large"
 
     def member(self, url: str, source: str, parent: Member | None) -> Member | None:
         """The family of a URL found on the page ``source``, whose own family is ``parent``."""
@@ -97,7 +98,12 @@ class Families:
             or len(keys) < len(own)
             or any((path, key) in self._lone_keys for key in changed)
         )
-        among_facets = parent and parent.kind == FACETS and inherited and len(own) >= len(inherited)
+        piles_up |= (
+            own == inherited and url.startswith(source + "&") and not _PAGE_NUMBER.search(url)
+        )
+        among_facets = (
+            parent and parent.kind == FACETS and own & inherited and len(own) >= len(inherited)
+        )
         if piles_up or among_facets or any(map(_NARROWS_A_LIST, changed)):
             return Member(FACETS, host, "&".join(sorted(changed)), generated=piles_up)
         return None
@@ -110,16 +116,25 @@ class Families:
         inherits = bool(parent and parent.kind == GROWING and len(segments) >= len(before))
         if len(segments) < 2 or not (inherits or len(segments) > len(before)):
             return None
+        is_pair, in_any_order = self._pairs_siblings(url, segments)
+        names = [name for name in segments if not name.isdecimal()]
+        if inherits or is_pair or len(set(names)) < len(names) or len(segments) >= _DEEP_PATH:
+            return Member(GROWING, host, _NUMBER.sub("", segments[-1]), generated=in_any_order)
+        return None
+
+    def _pairs_siblings(self, url: str, segments: list[str]) -> tuple[bool, bool]:
+        """Whether "/shop/red/large" joins two known pages, and whether those take either place.
+
+        A language, as in "/fr/about", only ever comes first.
+        """
         base = "/".join([*url.split("/", 3)[:3], *segments[:-2]])
         first, second = (f"{base}/{name}" for name in segments[-2:])
-        combines = False
-        if self._is_known(second) or self._is_known(second + "/"):
-            self._combined.add(second)
-            combines = first in self._combined and not segments[-1].isdecimal()
-        names = [name for name in segments if not name.isdecimal()]
-        if inherits or combines or len(set(names)) < len(names) or len(segments) >= _DEEP_PATH:
-            return Member(GROWING, host, _NUMBER.sub("", segments[-1]), generated=combines)
-        return None
+        known = all(self._is_known(one) or self._is_known(one + "/") for one in (second, first))
+        if not known or segments[-1].isdecimal():
+            return False, False
+        self._came_first.add(first)
+        self._came_second.add(second)
+        return True, first in self._came_second or second in self._came_first
 
     def _numbered(self, url: str, host: str) -> Member | None:
         """A list's pages, a query with a random token, or a query with any other number."""

@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 from urllib.parse import unquote
 
-from crawler.walk.families import CALENDAR, COUNTER, HISTORY, Families, Member, is_dated
+from crawler.walk.families import (
+    CALENDAR,
+    COUNTER,
+    FACETS,
+    HISTORY,
+    PAGING,
+    Families,
+    Member,
+    is_dated,
+)
 from crawler.walk.graph import LinkGraph
 from dataset.pages.visits import Visit
 
@@ -18,6 +27,7 @@ _CUT_COUNTER = 100
 _TRIES_OF_A_BRANCH = 2
 
 _NEW_PHRASES = 4  # a date, a timestamp and a random token together are not new content
+_NEW_SHARE_OF_FACETS = 0.2  # filters show the same items in ever new selections
 _REMEMBERED = 1_000_000
 _WORD = re.compile(r"\w+(?:[.:-]\d\w*)*")
 
@@ -82,26 +92,34 @@ class Traps:
         tried = family >= _CUT_BRANCH and branch >= _TRIES_OF_A_BRANCH
         return member.kind if tried or branch >= _CUT_BRANCH or family >= _CUT_FAMILY else None
 
-    def observe(self, page: int, visit: Visit, prose: Callable[[], str]) -> None:
-        """Count a page that was read. ``prose`` gives its text outside links."""
-        if member := self._members.get(page):
-            fruitful = self._is_fruitful(page, member, visit, prose)
-            for counted in (member[:2], member[:3]):
-                self._barren[counted] = 0 if fruitful else self._barren[counted] + 1
+    def observe(self, page: int, visit: Visit, prose: Callable[[], str], first_new: int) -> None:
+        """Count a page that was read.
 
-    def _is_fruitful(
-        self, page: int, member: Member, visit: Visit, prose: Callable[[], str]
-    ) -> bool:
-        if member.kind == HISTORY and visit.noindex:
-            return False
+        ``prose`` gives its text outside links. It brought the URLs numbered from ``first_new``.
+        """
+        if not (member := self._members.get(page)):
+            return
         if len(self._seen) > _REMEMBERED:
             self._seen.clear()
-        new_links = self._count_new(member, self._links_beyond(page, member))
-        if member.kind == COUNTER:  # most sites number their pages, so only exact repeats count
-            return bool(self._count_new(member, [visit.digest]) or new_links or not prose().strip())
-        return (
-            self._count_new(member, _phrases(prose(), visit.url)) >= _NEW_PHRASES or new_links > 0
+        fruitful = not (member.kind == HISTORY and visit.noindex) and (
+            self._has_new_links(page, member, first_new) or self._has_new_text(member, visit, prose)
         )
+        for counted in (member[:2], member[:3]):
+            self._barren[counted] = 0 if fruitful else self._barren[counted] + 1
+
+    def _has_new_links(self, page: int, member: Member, first_new: int) -> bool:
+        """A list in order shows each item once, so for it a link need only be new to the list."""
+        beyond = self._links_beyond(page, member)
+        if member.kind in (PAGING, CALENDAR, COUNTER):
+            return self._count_new(member, beyond) > 0
+        return any(target >= first_new for target in beyond)
+
+    def _has_new_text(self, member: Member, visit: Visit, prose: Callable[[], str]) -> bool:
+        if member.kind == COUNTER:  # most sites number their pages, so only exact repeats count
+            return self._count_new(member, [visit.digest]) > 0 or not prose().strip()
+        phrases = set(_phrases(prose(), visit.url))
+        share = _NEW_SHARE_OF_FACETS if member.kind == FACETS else 0
+        return self._count_new(member, phrases) >= max(_NEW_PHRASES, share * len(phrases))
 
     def _links_beyond(self, page: int, member: Member) -> Iterable[int]:
         """The targets outside the family, less actions and what only echoes the page's own URL."""

@@ -107,9 +107,10 @@ class Walk:
         if page in self.sitemaps.files:
             self._arrive_without_sitemap(page, visit)
         elif visit.page is not None:
+            first_new = len(self.graph.urls)
             self._add_page(page, visit)
             if prose:
-                self.admission.traps.observe(page, visit, prose)
+                self.admission.traps.observe(page, visit, prose, first_new)
             if queue == Queue.LISTED and self._seeded_by_sitemap:
                 self.walkers.restart_set.append(page)
         elif visit.redirect and not self._add_redirect(page, visit.redirect, bool(visit.private)):

@@ -25,7 +25,7 @@ def out(tmp_path):
 
 @pytest.fixture
 def crawl(out, capsys, monkeypatch):
-    """Run ``linkroles crawl`` in this process. A seed is required: the default one is a real site."""
+    """Run ``linkroles crawl`` in this process. The default seed is a real site, so give one."""
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(runner, "_MOST_WORKERS", 1)  # a fork would hold the servers' sockets open
     monkeypatch.setattr(logging.root, "handlers", [])

@@ -18,7 +18,8 @@ OPEN, CLOSED = "Allow: /\n", "Disallow: /private\n"
         (f"User-agent: *\n{CLOSED}User-agent: linkroles\nDisallow:\n", True),
         (f"User-agent: *\n{CLOSED}User-agent: linkroles\n", True),
         (
-            f"User-agent: linkroles\nAllow: /a\nUser-agent: b\n{OPEN}User-agent: linkroles\n{CLOSED}",
+            f"User-agent: linkroles\nAllow: /a\nUser-agent: b\n{OPEN}"
+            f"User-agent: linkroles\n{CLOSED}",
             False,
         ),
         (f"User-agent: linkroles\n\nUser-agent: other\n{CLOSED}", False),

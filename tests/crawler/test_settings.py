@@ -21,10 +21,11 @@ def test_scrapys_feed_has_a_row_for_each_link_and_its_log_counts_the_skips(serve
 
 
 def test_the_spider_runs_from_a_script(serve, out):
+    seed = serve({"/": "<p>"}).url
     script = (
         "from scrapy.crawler import AsyncCrawlerProcess as Process;"
         "from scrapy.utils.project import get_project_settings as settings;"
-        f"p = Process(settings()); p.crawl('walker', seed={serve({'/': '<p>'}).url!r}, out='{out}');"
+        f"p = Process(settings()); p.crawl('walker', seed={seed!r}, out='{out}');"
         "p.start()"
     )
     run("timeit", "-n1", "-r1", script)

@@ -66,7 +66,6 @@ def echo(url):
         ("/events/2024/05/", months_and_days, "trap-calendar"),
         ("/plan?year=2024", lambda url: [f"/plan?year={last(url) + 1}"], "trap-calendar"),
         ("/shop", facets, "trap-facets"),
-        ("/shop?a=on", lambda url: [f"{url}&{key}=on" for key in "uvwxyz"], "trap-facets"),
         ("/s?c=red&price=1", lambda url: [f"/s?c=red&price={last(url) + 1}"], "trap-facets"),
         ("/shop/", path_facets, "trap-repeating-path"),
         ("/x/", lambda url: ["www.example.net/rules/"], "trap-repeating-path"),
@@ -86,6 +85,14 @@ def test_a_trap_ends_within_a_small_share_of_the_budget(entry, links_of, reason,
     assert {HOME + path[1:] for path in ARTICLES} <= set(result.fetched)
     assert len(result.fetched) - len(ARTICLES) <= 100
     assert result.skips[reason]
+
+
+def test_filters_that_are_appended_for_ever_end():
+    result = simulate(
+        lambda url: [f"{url}&{key}=on" for key in "uvwxyz"], echo, seed=f"{HOME}?a=on"
+    )
+    assert len(result.fetched) <= 100
+    assert result.skips["trap-facets"]
 
 
 def test_a_counter_that_repeats_one_text_ends():
