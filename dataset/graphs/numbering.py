@@ -1,9 +1,15 @@
 """Number strings in order of first sight, without keeping them: they may not fit in memory."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import duckdb
 
 
 class Numbering:
@@ -34,7 +40,7 @@ class Numbering:
         return numbers[indices], distinct.filter(numbers >= known)
 
     def _number_distinct(self, strings: pa.Array) -> NDArray[np.int32]:
-        hashes = _hashes(strings)
+        hashes = self._hash(strings)
         order = np.argsort(hashes)  # sorted searches are several times quicker
         at = np.empty_like(order)
         at[order] = np.searchsorted(self._hashes, hashes[order])
@@ -49,12 +55,14 @@ class Numbering:
         self._numbers = np.insert(self._numbers, at[new], numbers[new])
         return numbers
 
-
-def _hashes(strings: pa.Array) -> NDArray[np.uint64]:
-    """64 bits of MD5. DuckDB's ``hash`` gives one value to many URLs that differ in two letters."""
-    import duckdb  # slow to import, and needless for an edge list of one chunk
-
-    with duckdb.connect(config={"threads": 1}) as engine:
-        rows = engine.from_arrow(pa.table({"text": strings}))
+    def _hash(self, strings: pa.Array) -> NDArray[np.uint64]:
+        """64 bits of MD5. DuckDB's ``hash`` gives one value to URLs that differ in two letters."""
+        rows = self._engine.from_arrow(pa.table({"text": strings}))
         hashes = rows.project("md5_number_lower(text) AS hash").fetchnumpy()["hash"]
-    return np.asarray(hashes, np.uint64)
+        return np.asarray(hashes, np.uint64)
+
+    @cached_property
+    def _engine(self) -> "duckdb.DuckDBPyConnection":
+        import duckdb  # slow to import, and needless for an edge list of one chunk
+
+        return duckdb.connect(config={"threads": 1})

@@ -26,7 +26,7 @@ def test_pytorch_geometric_gets_every_edge_and_stratified_masks(demo_graphs):
     layers = pytest.importorskip("torch_geometric.nn")
     import torch
 
-    from model.geometric import to_geometric
+    from model import to_geometric
 
     data = to_geometric(demo_graphs)
     assert data.validate()
