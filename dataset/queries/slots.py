@@ -19,6 +19,8 @@ class Slot:
 
     name: str
     pages: int
+    rule: str
+    """The rule that decided most of its links."""
     roles: dict[str, int]
     """Its links by their present role."""
     changes: dict[str, int]
@@ -44,9 +46,10 @@ def list_slots(index: Database, order: str, start: int) -> list[str]:
 def get_slots(index: Database, names: Sequence[str]) -> list[Slot]:
     """Those of the named slots that the crawl has, in the same order."""
     chosen = index.run(
-        """SELECT value AS name, slot_sizes.*, role AS correction
-           FROM slots JOIN slot_sizes ON id = slot LEFT JOIN slot_corrections USING (slot)
-           WHERE value IN (SELECT name FROM names)""",
+        """SELECT slots.value AS name, slot_sizes.*, rules.value AS rule, role AS correction
+           FROM slots JOIN slot_sizes ON slots.id = slot JOIN rules ON rules.id = commonest_rule
+           LEFT JOIN slot_corrections USING (slot)
+           WHERE slots.value IN (SELECT name FROM names)""",
         names=pa.table({"name": pa.array(names, pa.string())}),
     )
     groups = index.rows(
@@ -55,7 +58,7 @@ def get_slots(index: Database, names: Sequence[str]) -> list[Slot]:
         chosen=chosen,
     )
     rows = chosen.to_pylist()
-    example_ids = {number for row in rows for number in (*row["first_links"], row["last_link"])}
+    example_ids = {number for row in rows for number in row["examples"]}
     examples = get_links(index, sorted(example_ids))
     slots = {}
     for row in rows:
@@ -64,6 +67,7 @@ def get_slots(index: Database, names: Sequence[str]) -> list[Slot]:
         slots[row["name"]] = Slot(
             row["name"],
             row["pages"],
+            row["rule"],
             {role: sum(one["links"] for one in own if one["role"] == role) for role in ROLES},
             {role: sum(one["links"] for one in free if one["role"] != role) for role in ROLES},
             row["correction"],

@@ -6,8 +6,13 @@ SELECT
     count(*) AS links,
     count(DISTINCT source) AS pages,
     sum(100 - confidence) / 100 AS expected_errors,
-    min(id, 3) AS first_links,
-    max(id) AS last_link
+    mode(rule) AS commonest_rule,
+    concat(
+        min(id, 3) FILTER (role = 'navigation'),
+        min(id, 3) FILTER (role = 'suggestion'),
+        min(id, 3) FILTER (role = 'action'),
+        [max(id)]
+    ) AS examples
 FROM labelled_links WHERE slot IS NOT NULL GROUP BY slot;
 
 CREATE TABLE rule_sizes AS

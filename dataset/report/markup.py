@@ -103,7 +103,11 @@ def _element_tags(node: LexborNode) -> tuple[str, str]:
     tag, direction = node.tag or "", _direction(node)
     if name := _TAGS.get(tag):
         return f'<{name} class="t-{tag}"{direction}>', f"</{name}>"
-    return (f"<span{direction}>", "</span>") if direction else ("", "")
+    if direction:
+        return f"<span{direction}>", "</span>"
+    # Spans that touch were mostly set apart by the page's own styles.
+    touching = tag == "span" and node.prev is not None and node.prev.tag == "span"
+    return '<span class="gap"></span>' * touching, ""
 
 
 def _direction(node: LexborNode) -> str:

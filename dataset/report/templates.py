@@ -1,5 +1,6 @@
 """The Jinja environment that the report and the review app share."""
 
+from functools import partial
 from importlib.resources import files
 from urllib.parse import unquote
 
@@ -32,6 +33,7 @@ def environment(origin: str, *packages: str) -> Environment:
         "role_meanings": ROLE_MEANINGS,
         "findings": FINDINGS,
         "describe": describe,
+        "partial": partial,
     }
     jinja.filters |= {
         "number": "{:,}".format,

@@ -43,7 +43,6 @@ def create_app(review: Review) -> Flask:
             arguments=request.args,
             link=url_for,
             here=_here,
-            partial=partial,
             **context,
         )
 
