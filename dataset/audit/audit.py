@@ -67,6 +67,7 @@ def run_audit(index: Database, about: About) -> Audit:
 
 def _store(index: Database, name: str, rows: pa.Table) -> None:
     index.run(f"CREATE OR REPLACE TEMP TABLE {name} AS FROM new", new=rows)
+    pa.default_memory_pool().release_unused()  # or each step's peak would add to the next one's
 
 
 def _starts(index: Database, seeds: list[str]) -> pa.Table:

@@ -16,13 +16,15 @@ def click_depths(size: int, starts: Sequence[int], clicks: pa.Table, moves: pa.T
     ``clicks`` and ``moves`` have a ``source`` and a ``target``. A move, such as a redirect or a
     frame, costs no click.
     """
-    free = _matrix(size, moves)
-    costs = (_matrix(size, clicks) > free).astype(float) + _NO_CLICK * free
+    costs = _matrix(size, [clicks, moves]).astype(float)
+    if len(moves):
+        costs[moves["source"].to_numpy(), moves["target"].to_numpy()] = _NO_CLICK
     distances = dijkstra(costs, indices=starts, min_only=True)
     unreached = np.isinf(distances)
     return pa.array(np.where(unreached, 0, distances).round().astype(np.int32), mask=unreached)
 
 
-def _matrix(size: int, edges: pa.Table) -> csr_array:
+def _matrix(size: int, tables: list[pa.Table]) -> csr_array:
+    edges = pa.concat_tables(tables)
     ends = (edges["source"].to_numpy(), edges["target"].to_numpy())
     return csr_array((np.ones(len(edges), bool), ends), (size, size))

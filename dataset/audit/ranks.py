@@ -11,7 +11,7 @@ from dataset.graphs.pagerank import default_weights, pagerank, places, role_link
 from dataset.graphs.pairs import Codes, Links, merge_pairs
 from dataset.queries.database import Database
 
-_CHUNK_LINKS = 1 << 20
+_CHUNK_LINKS = 1 << 18
 
 
 def rank_pages(index: Database) -> pa.Table:

@@ -93,12 +93,14 @@ def _replace_labels(index: Database, labels: Labels) -> None:
     names = pa.table({"url": pa.array(list(labels), pa.string())})
     chosen = index.run("SELECT id, url FROM pages WHERE url IN (FROM names)", names=names)
     found = index.run(
-        "SELECT id, source, href FROM labelled_links WHERE source IN (SELECT id FROM chosen)",
+        "SELECT id, source, href, target FROM labelled_links WHERE source IN (SELECT id FROM chosen)",
         chosen=chosen,
     )
     pages = index.rows(
-        """SELECT source, url, min(found.id) AS first, list(value ORDER BY found.id) AS hrefs
-           FROM found JOIN hrefs ON hrefs.id = href JOIN chosen ON chosen.id = source
+        """SELECT source, url, min(found.id) AS first,
+                  list(coalesce(hrefs.value, urls.value) ORDER BY found.id) AS hrefs
+           FROM found JOIN chosen ON chosen.id = source
+           JOIN urls ON urls.id = target LEFT JOIN hrefs ON hrefs.id = href
            GROUP BY ALL""",
         found=found,
         chosen=chosen,

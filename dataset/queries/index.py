@@ -91,7 +91,9 @@ def _chunks(crawl: Crawl) -> Iterator[pa.Table]:
 def _add_links(index: Database, strings: _Strings, links: pa.Table, first_id: int) -> None:
     columns = {name: links[name] for name in ("position", "role")}
     columns["nofollow"] = passes_no_rank(links)
-    columns |= {name: strings.number(table, links[name]) for name, table in STRING_TABLES.items()}
+    named = {name: links[name] for name in STRING_TABLES}
+    named["href"] = _unless_equal(links["href"], links["target"])
+    columns |= {name: strings.number(table, named[name]) for name, table in STRING_TABLES.items()}
     columns["id"] = np.arange(first_id, first_id + len(links))
     # As a float32, 0.9 is a little less than 0.9.
     columns["confidence"] = (100 * links["confidence"].to_numpy() + 1e-4).astype(np.uint8)
@@ -107,16 +109,20 @@ def _add_aliases(index: Database, strings: _Strings, crawl: Crawl, pages: pa.Tab
     strings.number("urls", pages["redirect"].drop_null())
     done = 0
     while done < len(strings.numberings["urls"]):
-        sql = f"FROM urls WHERE id >= $done AND id < $done + {_CHUNK}"
-        urls = index.run(sql, done=done)
+        urls = index.run(f"FROM urls WHERE id >= $done AND id < $done + {_CHUNK}", done=done)
         names = urls["value"].combine_chunks()
-        spelled, merged = aliases.spelling(names), aliases.page_names(names)
         columns = {
             "id": urls["id"],
-            "spelled": strings.number("urls", pa.chunked_array([spelled])),
-            "merged": strings.number("urls", pa.chunked_array([merged])),
             "web": pc.match_substring_regex(names, "^https?:"),
             "internal": pc.is_in(sites(names), crawled_sites),
         }
-        index.run("INSERT INTO aliases FROM chunk", chunk=pa.table(columns))
+        for column, rename in (("spelled", aliases.spelling), ("merged", aliases.page_names)):
+            others = _unless_equal(pa.chunked_array([rename(names)]), names)
+            columns[column] = pc.coalesce(strings.number("urls", others), urls["id"])
+        index.run("INSERT INTO aliases BY NAME FROM chunk", chunk=pa.table(columns))
         done += len(urls)
+
+
+def _unless_equal(strings: pa.ChunkedArray, usual: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    """Null where a string is the usual one, which spares numbering it."""
+    return pc.if_else(pc.equal(strings, usual), None, strings)

@@ -52,8 +52,10 @@ def _named(table: str, name: str) -> str:
     return f"(SELECT id FROM {table} WHERE value = ${name})"
 
 
-def _url_holding(name: str) -> str:
-    return f"(SELECT id FROM urls WHERE {holds_url('value', name)})"
+def _among(column: str, table: str, condition: str) -> str:
+    """SQL for ``column IN (SELECT id ...)`` by a bitmap, which is quick however many match."""
+    bitmap = f"SELECT bitstring_agg(id, 0, getvariable('last_id')) FROM {table} WHERE {condition}"
+    return f"get_bit(({bitmap}), {column}) = 1"
 
 
 def holds_url(column: str, name: str) -> str:
@@ -61,15 +63,16 @@ def holds_url(column: str, name: str) -> str:
     return f"(contains(lower({column}), lower(${name})) OR contains({column}, ${name}_encoded))"
 
 
-def url_parameters(name: str, typed: str) -> dict[str, str]:
+def url_parameters(name: str, typed: str) -> dict[str, str | None]:
     """A URL is stored with percent signs, where people type letters and spaces."""
-    return {name: typed, f"{name}_encoded": quote(typed, safe="/:?=&%#+,;@")}
+    encoded = quote(typed, safe="/:?=&%#+,;@")
+    return {name: typed, f"{name}_encoded": None if encoded == typed else encoded}
 
 
 _CONDITIONS = {
-    "text": "text IN (SELECT id FROM texts WHERE contains(lower(value), lower($text)))",
-    "target": f"target IN {_url_holding('target')}",
-    "page": f"source IN {_url_holding('page')}",
+    "text": _among("text", "texts", "contains(lower(value), lower($text))"),
+    "target": _among("target", "urls", holds_url("value", "target")),
+    "page": _among("source", "pages", holds_url("url", "page")),
     "role": "role = $role::role",
     "rule": f"rule = {_named('rules', 'rule')}",
     "slot": f"slot = {_named('slots', 'slot')}",
@@ -196,6 +199,8 @@ def _describe(index: Database, condition: str, **parameters: object) -> list[Lin
         sql = f"SELECT id, value FROM {table} WHERE id IN (SELECT {name} FROM found)"
         strings = {row["id"]: row["value"] for row in index.rows(sql, found=found)}
         columns[name] = [strings.get(number) for number in columns[name]]
+    hrefs = zip(columns["href"], columns["target"], strict=True)
+    columns["href"] = [target if href is None else href for href, target in hrefs]
     return list(map(Link, *columns.values()))
 
 

@@ -14,7 +14,7 @@ def find_pages(index: Database, words: str, start: int) -> tuple[list[Row], int]
 
     An exact match comes first, then the pages that were read.
     """
-    conditions, parameters = ["true"], dict[str, str]()
+    conditions, parameters = ["true"], dict[str, str | None]()
     for number, word in enumerate(words.split()):
         name = f"word{number}"
         conditions.append(f"({holds_url('url', name)} OR contains(lower(title), lower(${name})))")

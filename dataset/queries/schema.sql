@@ -12,6 +12,7 @@ CREATE TABLE rules (id INTEGER, value VARCHAR);
 CREATE TABLE slots (id INTEGER, value VARCHAR);
 
 -- The crawl's links, numbered in its order. Confidence is in whole percent, rounded down.
+-- An href that is the same as its target is null.
 CREATE TABLE labelled_links (
     id BIGINT, source INTEGER, position INTEGER, target INTEGER, href INTEGER, text INTEGER,
     role role, rule INTEGER, slot INTEGER, confidence UTINYINT, nofollow BOOLEAN
