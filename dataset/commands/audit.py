@@ -10,9 +10,14 @@ from dataset.audit.audit import open_audited
 from dataset.audit.findings import FINDINGS
 from dataset.audit.writing import write_audit
 from dataset.commands import options
-from dataset.commands.auditing import correction_files, crawl_and_corrections, reading_links
+from dataset.commands.auditing import (
+    correction_files,
+    crawl_and_corrections,
+    origin_for,
+    reading_links,
+)
 from dataset.common import console
-from dataset.common.outputs import Origin, output_folder
+from dataset.common.outputs import output_folder
 from dataset.storage.crawl import Crawl
 
 
@@ -25,7 +30,7 @@ def command(location: str, corrections: Path | None, out: Path, force: bool, as_
     """Write tables of a site's pages, broken links and redirects."""
     crawl = Crawl(location)
     files = correction_files(crawl, corrections)
-    origin = Origin("audit", [location], {"crawl": crawl.manifest().id})
+    origin = origin_for("audit", crawl)
     with output_folder(out, origin, force=force) as draft, reading_links() as progress:
         figures = write_audit(open_audited(crawl, files.read(), progress), draft)
     if as_json:

@@ -1,4 +1,4 @@
-"""What ``audit``, ``report`` and ``review`` share: their first arguments, and opening the crawl."""
+"""What ``audit``, ``report`` and ``review`` share: arguments, corrections and progress."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,7 @@ import click
 from dataset.commands import options
 from dataset.common import console
 from dataset.common.errors import InputError
+from dataset.common.outputs import Origin
 from dataset.queries.index import Progress
 from dataset.review.corrections import CorrectionFiles
 from dataset.storage.crawl import Crawl
@@ -30,6 +31,11 @@ def correction_files(crawl: Crawl, folder: Path | None, *, create: bool = False)
     if (files.folder.exists() or (folder and not create)) and not files.folder.is_dir():
         raise InputError(f"{files.folder} is not a folder. Give --corrections a folder.")
     return files
+
+
+def origin_for(command: str, crawl: Crawl, **settings: object) -> Origin:
+    """Output follows its crawl and the corrections to it, so new corrections need no --force."""
+    return Origin(command, [crawl.location], {"crawl": crawl.manifest().id, **settings})
 
 
 @contextmanager

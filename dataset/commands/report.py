@@ -6,8 +6,13 @@ import click
 
 from dataset.audit.audit import open_audited
 from dataset.commands import options
-from dataset.commands.auditing import correction_files, crawl_and_corrections, reading_links
-from dataset.common.outputs import Origin, output_file
+from dataset.commands.auditing import (
+    correction_files,
+    crawl_and_corrections,
+    origin_for,
+    reading_links,
+)
+from dataset.common.outputs import output_file
 from dataset.report.render import graph_section, render
 from dataset.report.runs import run_figures
 from dataset.storage.crawl import Crawl
@@ -30,7 +35,7 @@ def command(
     """Write a report on a crawl, as one HTML file to send to someone."""
     crawl = Crawl(location)
     held = correction_files(crawl, corrections).read()
-    origin = Origin("report", [location], {"crawl": crawl.manifest().id})
+    origin = origin_for("report", crawl)
     with output_file(out, origin, force=force) as draft:
         model = run_figures(run) if run else None
         with reading_links() as progress:

@@ -93,7 +93,8 @@ def _replace_labels(index: Database, labels: Labels) -> None:
     names = pa.table({"url": pa.array(list(labels), pa.string())})
     chosen = index.run("SELECT id, url FROM pages WHERE url IN (FROM names)", names=names)
     found = index.run(
-        "SELECT id, source, href, target FROM labelled_links WHERE source IN (SELECT id FROM chosen)",
+        """SELECT id, source, href, target FROM labelled_links
+           WHERE source IN (SELECT id FROM chosen)""",
         chosen=chosen,
     )
     pages = index.rows(
