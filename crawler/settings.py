@@ -17,6 +17,8 @@ REMOTE_CONTROL_ENABLED = False
 DOWNLOAD_DELAY = 1.0
 DOWNLOAD_DELAY_JITTER = 0
 REPLAY_DELAY = 5.0
+REPLAY_MAX_DAYS = 365  # between the date asked for and a capture's
+RENDER_TIMEOUT = 10
 UNPACED_SLOT = "unpaced"
 CONCURRENT_REQUESTS = 256  # most of them wait for their host's delay
 CONCURRENT_REQUESTS_PER_DOMAIN = 64  # the `walkers` option is what limits a host
@@ -45,6 +47,8 @@ DOWNLOAD_HANDLERS = {
 }
 DOWNLOADER_MIDDLEWARES = {
     "crawler.middlewares.archive.ArchiveMiddleware": 5,
+    "crawler.replay.middleware.ReplayMiddleware": 10,
+    "crawler.rendering.middleware.RenderingMiddleware": 20,
     "crawler.middlewares.state.StateMiddleware": 60,
     "crawler.middlewares.addresses.AddressMiddleware": 70,
     "crawler.middlewares.robots.RobotsMiddleware": 100,

@@ -43,21 +43,6 @@ RESPELLED = "|".join(
 _has_marks = re.compile("[%?;(#]").search
 _is_tracking = re.compile(_TRACKING).fullmatch
 
-NOISE = (
-    r"(?i);jsessionid=[^?/]*|/\(S\(\w+\)\)|"
-    r"&(utm_[a-z_]+|[fgd]b?clid|[gw]braid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hs[a-z]+|"
-    r"hsctatracking|mkt_tok|ref_src|\w*sess(ion)?_?id|oscsid|zenid|cfid|cftoken)=[^&]*|"
-    r"&(session|sess|sid|ssid)=([0-9a-f-]{12}|[0-9a-z]{16})[^&]*|&s=[0-9a-f]{32}[^&]*"
-)
-"""Session ids and tracking parameters, in a URL whose "?" is written "?&". Valid in RE2 too."""
-
-
-def without_noise(url: str) -> str:
-    """One name for all the URLs that differ only in ``NOISE``."""
-    if "=" not in url and "(" not in url:
-        return url
-    return re.sub(NOISE, "", url.replace("?", "?&", 1)).replace("?&", "?", 1).removesuffix("?")
-
 
 def page_key(url: str) -> str:
     """One name for all the spellings of a page's URL. It is itself a URL of that page.
