@@ -1,10 +1,13 @@
 """``linkroles ingest``"""
 
+import ctypes
+import platform
 import shlex
 from dataclasses import asdict
 from datetime import datetime
 
 import click
+import pyarrow as pa
 
 from dataset.commands import options
 from dataset.commands.summary import print_summary
@@ -20,6 +23,7 @@ from dataset.storage.summary import summarise
 
 _SOURCES_PER_WORKER = 4  # from here on, a worker reads whole archives, and no reader limits them
 _WARNINGS_SHOWN = 50
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @click.command(cls=options.Command)
@@ -57,9 +61,11 @@ def command(
     list of archives. Given a crawl's own archive and that crawl as --out, it relabels the crawl
     in place.
     """
-    inputs = find_inputs(names, base, prefix, until and until.date().isoformat())
+    inputs = find_inputs(names, base, prefix, until.date().isoformat() if until else None)
     crawl, labeller = Crawl(out), Labeller.load(rules, weights)
     _check_options(inputs, labeller)
+    if not all(source.has_markup for source in inputs.sources):
+        _reuse_freed_memory()
     workers = workers or parallel.cores()
     by_source = bool(ray) or len(inputs.sources) >= _SOURCES_PER_WORKER * workers > 4
     locations = [*inputs.named, *(archive.location for archive in inputs.archives)]
@@ -76,7 +82,7 @@ def command(
 
         if _is_own_archive(inputs, crawl):
             relabel(crawl, labeller, spread, force=force)
-            result = Ingested(summarise(crawl), [], {})
+            result = Ingested(summarise(crawl), _warn_of_added_files(inputs, crawl), {})
         else:
             result = ingest(
                 inputs,
@@ -100,6 +106,26 @@ def _check_options(inputs: Inputs, labeller: Labeller) -> None:
             "A dump's roles are known, so --rules and --weights do not apply. "
             "To change some roles, give `linkroles build` --labels."
         )
+
+
+def _reuse_freed_memory() -> None:
+    """A dump passes through many large buffers, and taking each anew costs a third of its time."""
+    pa.set_memory_pool(pa.system_memory_pool())
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+
+
+def _warn_of_added_files(inputs: Inputs, crawl: Crawl) -> list[str]:
+    """Relabelling reads only the files that the crawl wrote."""
+    own = {crawl.manifest().file_name("archive", part) for part in crawl.own_parts("archive")}
+    added = [file for file in inputs.files if file.name.rpartition("/")[2] not in own]
+    if not added:
+        return []
+    return [
+        f"The crawl did not write {len(added):,} of these files, such as {added[0].name}, so they "
+        "were passed over. To ingest them too, choose another --out."
+    ]
 
 
 def _is_own_archive(inputs: Inputs, crawl: Crawl) -> bool:

@@ -5,7 +5,7 @@ many links share is held once.
 """
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from dataset.storage.links import LINKS
 from dataset.storage.pages import PAGES
 
 Indices = NDArray[np.int64]
-Texts = str | pa.Array
+Texts: TypeAlias = str | pa.Array
 """One text for all the links, or an array, dictionary-encoded or not, with one for each."""
 
 _MENU = {

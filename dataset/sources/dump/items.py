@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dataset.sources.dump.attributes import Columns
 from dataset.sources.dump.index import INDEXED, PostIndex
-from dataset.sources.dump.rows import Chunk, Columns, Damage, read_rows
+from dataset.sources.dump.rows import Chunk, Damage, read_rows
 from dataset.sources.dump.site import question_path
 from dataset.sources.dump.sorting import KEY
 from dataset.sources.dump.written import Written, links_in_comment, links_in_post
@@ -47,7 +48,8 @@ ORPHANS = "answers, comments and post links of no question here"
 
 _POSTS = Columns(
     ["Id", "PostTypeId", "ParentId", "OwnerUserId", "LastEditorUserId"],
-    ["CreationDate", "LastEditDate", "DeletionDate", "Title", "Tags", "Body"],
+    ["CreationDate", "LastEditDate", "DeletionDate", "Title", "Tags"],
+    ["Body"],
 )
 _COMMENTS = Columns(["Id", "PostId", "UserId"], ["CreationDate", "Text"])
 _POST_LINKS = Columns(["PostId", "RelatedPostId", "LinkTypeId"], ["CreationDate"])

@@ -1,6 +1,6 @@
 """What must be said wherever links from a dump are shown or passed on."""
 
-from dataset.storage.crawl import Manifest
+from dataset.storage.manifest import Manifest
 
 LICENCE = "cc-by-sa-4.0"
 """The newest of the content's licences, as dataset cards name it."""

@@ -75,7 +75,7 @@ class QuestionPages(NamedTuple):
     """A part of the crawl: the pages as a visitor who is not logged in sees them."""
 
     site: Site
-    index: PostIndex
+    posts: PostIndex
     run: Run
 
     def tables(self, labeller: Labeller) -> dict[str, pa.Table]:
@@ -100,7 +100,7 @@ class QuestionPages(NamedTuple):
     ) -> None:
         items = threads.of_kind(kind)
         others = threads.column("other", items).to_pylist()
-        known = self.index.pages(others)
+        known = self.posts.pages(others)
         found = [
             (item, page)
             for item, other in zip(items, others, strict=True)
@@ -132,7 +132,7 @@ class QuestionPages(NamedTuple):
         found = list(
             map(self.site.target, hrefs, threads.paths.take(threads.page[items]).to_pylist())
         )
-        known = self.index.pages(post for _, post in found if post is not None)
+        known = self.posts.pages(post for _, post in found if post is not None)
         urls = {
             post: page and self.site.root + question_path(*page) for post, page in known.items()
         }

@@ -2,13 +2,13 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
-from lxml import etree
 
+from dataset.sources.dump.attributes import Columns, parse, split
 from dataset.sources.dump.tables import BrokenTable, Table
 from dataset.sources.reader import OnWarning
 
@@ -18,8 +18,6 @@ _ROW = b"<row "  # XML escapes "<" in a value, so this is only ever the start of
 _PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf|\s|<\?[^>]*>|<!--.*?-->)*+(?:<\w+\s*(/?)>)?", re.DOTALL)
 _EPILOGUE = re.compile(rb"</(?!row)\w+\s*>(?:\s|<!--[^>]*-->)*\Z")
 _WHOLE_ROW = re.compile(rb"""<row (?:[^"'<>]|"[^"<]*+"|'[^'<]*+')*+>""")
-# Real dumps have these in a few posts, though XML forbids them.
-_CONTROLS = re.compile(rb"&#x0*(?:[0-8BCEF]|1[0-9A-F]|FFF[EF]|D[89A-F]\w\w);", re.IGNORECASE)
 
 
 class Chunk(NamedTuple):
@@ -36,13 +34,6 @@ class Damage(NamedTuple):
 
     line: int
     offset: int
-
-
-class Columns(NamedTuple):
-    """The attributes to read. A row lacking the first number is damaged."""
-
-    numbers: Sequence[str]
-    texts: Sequence[str]
 
 
 def chunks_of(table: Table, on_warning: OnWarning) -> Iterator[Chunk]:
@@ -103,14 +94,14 @@ def _rest(chunk: Chunk, start: int) -> Chunk:
 def read_rows(chunk: Chunk, columns: Columns) -> tuple[pa.Table, list[Damage]]:
     """The readable rows of a chunk, and where the others are."""
     damage: list[Damage] = []
-    tables = [_parse(b"", columns), *_readable(chunk, columns, damage)]
+    tables = [parse(b"", columns), *_readable(chunk, columns, damage)]
     return pa.concat_tables(tables).combine_chunks(), damage
 
 
 def _readable(chunk: Chunk, columns: Columns, damage: list[Damage]) -> Iterator[pa.Table]:
     """Halve a chunk that fails, until the damaged rows stand alone."""
-    if (table := _parse(chunk.xml, columns)) is None and _CONTROLS.search(chunk.xml):
-        table = _parse(_CONTROLS.sub(b" ", chunk.xml), columns)
+    if (table := split(chunk.xml, columns)) is None:
+        table = parse(chunk.xml, columns)
     if table is not None:
         yield table
         return
@@ -124,19 +115,3 @@ def _readable(chunk: Chunk, columns: Columns, damage: list[Damage]) -> Iterator[
     else:
         _, offset, line = _rest(chunk, len(chunk.xml) - len(chunk.xml.lstrip()))
         damage.append(Damage(line, offset))
-
-
-def _parse(xml: bytes, columns: Columns) -> pa.Table | None:
-    """Rows as a table, or None if anything in ``xml`` is not a sound row."""
-    try:
-        root = etree.fromstring(b"<rows>%s</rows>" % xml)
-        rows = root.findall("row")
-        table = {
-            name: pa.array([row.get(name) or None for row in rows], pa.string())
-            for name in (*columns.numbers, *columns.texts)
-        }
-        table |= {name: table[name].cast(pa.int64()) for name in columns.numbers}
-    except (etree.XMLSyntaxError, pa.ArrowInvalid):
-        return None
-    is_sound = len(rows) == xml.count(b"<row") and not root.xpath("normalize-space()")
-    return pa.table(table) if is_sound and not table[columns.numbers[0]].null_count else None

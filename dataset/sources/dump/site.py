@@ -16,6 +16,7 @@ _TO_SLUG = bytes.maketrans(
     string.ascii_lowercase.encode() + b" " * len(_SEPARATORS),
 )
 _NOT_IN_SLUG = bytes(c for c in range(128) if not chr(c).isalnum() and c not in _SEPARATORS)
+_is_plain_tag = re.compile(r"[a-z0-9.-]+").fullmatch
 _POST = re.compile(r"(q|questions|a|answers)/(\d{1,18})(?:[/?.,;)]|\Z)", re.IGNORECASE)
 _USER = re.compile(r"(?:u|users)/(-?\d{1,18})(?:[/?]|\Z)", re.IGNORECASE)
 _TAG = re.compile(r"(?:questions/tagged|tags)/([^/?+]+)/?")
@@ -30,7 +31,8 @@ def question_path(number: int, title: str) -> str:
 
 def tag_path(tag: str) -> str:
     """The path of the list of a tag's questions. The site writes escapes in lower case."""
-    return f"/questions/tagged/{quote(tag, safe='').lower()}"
+    name = tag if _is_plain_tag(tag) else quote(tag, safe="").lower()
+    return f"/questions/tagged/{name}"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The reader of HTTrack's cache, which holds each response as it came, with its URL and headers."""
 
+import os
 import posixpath
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from dataset.storage.locations import Place
 from dataset.urls import page_url
 
 _CACHE = "hts-cache/new.zip"
+_WRITTEN = "hts-cache/new.lst"
 _OWN_FILES = ("index.html", "hts-log.txt", "backblue.gif", "fade.gif", "cookies.txt")
 
 
@@ -30,8 +32,10 @@ def find_httrack_caches(files: Sequence[File], options: Options) -> Iterator[Sou
         project = cache.location.removesuffix(_CACHE)
         with suppress(*ZIP_ERRORS, OSError), open_file(cache.location) as file:
             heads = [_head(file, member)[1] for member in zipfile.ZipFile(file).infolist()]
-            saved = [head.header("x-save") for head in heads if head and _has_all(head)]
-            names = [posixpath.normpath(project + name) for name in (*saved, *_OWN_FILES)]
+            on_disk = {head.header("x-save") for head in heads if head and not _has_all(head)}
+            saved = {head.header("x-save") for head in heads if head} | _written(project)
+            saved -= on_disk
+            names = [posixpath.normpath(project + name) for name in (*sorted(saved), *_OWN_FILES)]
             names += [name for name in by_location if name.startswith(f"{project}hts-cache/")]
             own = [by_location[name] for name in dict.fromkeys(names) if name in by_location]
             yield HttrackCache(cache.location, own)
@@ -62,6 +66,13 @@ class HttrackCache(Source):
                         yield Response(capture, Place(self.location, offset=member.header_offset))
                 except ZIP_ERRORS as error:
                     on_warning(f"{self.location} is damaged at {member.filename}: {error}.")
+
+
+def _written(project: str) -> set[str]:
+    """HTTrack's list of the files that it wrote. It has the error pages, which the cache lacks."""
+    with suppress(OSError), open_file(project + _WRITTEN) as file:
+        return {os.fsdecode(line.strip()[1:-1]) for line in file}  # each in brackets
+    return set()
 
 
 def _head(file: IO[bytes], member: zipfile.ZipInfo) -> tuple[str | None, Message | None]:

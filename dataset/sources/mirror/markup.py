@@ -17,7 +17,7 @@ _STARTS_AS_HTML = re.compile(
 # writing the page again would change more than its links.
 _REFERENCE = re.compile(
     rb"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)|"
-    rb"(?P<start><(?P<tag>a|area|base|frame|iframe|meta)(?=\s)[^<>]*?\s(?:href|src|content)\s*+=\s*+)"
+    rb"(?P<start><(?P<tag>a|area|base|i?frame|link|meta)(?=\s)[^<>]*?\s(?:href|src|content)\s*+=\s*+)"
     rb"""(?P<value>"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)""",
     re.IGNORECASE | re.DOTALL,
 )
@@ -26,6 +26,7 @@ _REFRESH = re.compile(r"\d+\s*;\s*url\s*=\s*", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w+;")
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+)")
 _MIRRORED_FROM = re.compile(rb"<!-- Mirrored from ([^\n]{1,4000}?) by HTTrack")
+_HEAD = re.compile(rb"<(?:html|head)[\s>]", re.IGNORECASE)
 _HEAD_END = re.compile(rb"</head\s*>|\Z", re.IGNORECASE)
 
 
@@ -44,7 +45,7 @@ def stated_addresses(body: bytes, content_type: str) -> list[str]:
         tree = parse(head, "http://localhost/", content_type).tree
         links = [node.attributes.get("href") for node in tree.css("link[rel~=canonical i]")]
         metas = [node.attributes.get("content") for node in tree.css("meta[property='og:url']")]
-        return [url for url in (*links, *metas, *stated) if url]
+        return [*filter(None, [*links, *metas]), *stated]
     return stated
 
 
@@ -52,6 +53,11 @@ def httrack_address(body: bytes) -> str | None:
     """The address in the comment that HTTrack adds to a page. It usually has no scheme."""
     found = _MIRRORED_FROM.search(body)
     return found[1].decode(errors="replace") if found else None
+
+
+def has_head(body: bytes) -> bool:
+    """Whether a page has a tag beside which HTTrack would put its comment."""
+    return bool(_HEAD.search(body))
 
 
 def is_httrack_index(body: bytes) -> bool:

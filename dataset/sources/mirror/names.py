@@ -1,7 +1,6 @@
 """How mirroring tools name files after URLs, and the way back."""
 
 import re
-from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 from dataset.urls import page_url
@@ -13,11 +12,11 @@ _HOST_FOLDER = re.compile(
     r"(?:[:+_](?P<port>\d{1,5}))?"  # wget, wget on Windows, HTTrack
 )
 _WINDOWS_QUERY = re.compile(r"@(?=[^/@]*=[^/]*\Z)")
-_ADDED_SUFFIX = re.compile(
-    r"(\?.*?|\.(?:php\d?|aspx?|jspx?|cfm|cgi|pl|do|action))(?:\.\d+)?\.html\Z", re.IGNORECASE
-)
-_ESCAPED_BY_WGET = re.compile(r"%25(2F|3F|[01][0-9A-F])")
 _ESCAPED_ON_WINDOWS = re.compile(r"%(3A|2A|22|3C|3E|7C|5C)")
+_ESCAPED_BY_WGET = re.compile(r"%25(2F|3F|[01][0-9A-F])")
+_ADDED_SUFFIX = re.compile(
+    r"(\?.*|\.(?:php\d?|aspx?|jspx?|cfm|cgi|pl|do|action))\.html\Z", re.IGNORECASE
+)
 
 
 def origin_named_by(folder: str) -> str | None:
@@ -29,11 +28,16 @@ def origin_named_by(folder: str) -> str | None:
 
 
 def literal_url(root: str, name: str) -> str:
-    """The URL of the file at the path ``name`` in a folder that mirrors ``root``."""
+    """The URL that the path ``name`` spells, in a folder that mirrors ``root``."""
     name = _ESCAPED_ON_WINDOWS.sub(lambda escape: unquote(escape[0]), _WINDOWS_QUERY.sub("?", name))
     quoted = quote(name, safe="/!$&'()*+,;=:@[]~?", errors="surrogateescape")
     url = root.removesuffix("/") + "/" + _ESCAPED_BY_WGET.sub(r"%\1", quoted)
     return page_url(url) or url
+
+
+def has_added_suffix(literal: str) -> bool:
+    """Whether ``.html`` follows a query or a script's name, where only ``wget -E`` puts it."""
+    return bool(_ADDED_SUFFIX.search(literal))
 
 
 def likeliest_url(literal: str) -> str:
@@ -42,17 +46,17 @@ def likeliest_url(literal: str) -> str:
     return (path.removesuffix(INDEX) if path.endswith(f"/{INDEX}") else path) + mark + query
 
 
+def folder_named_like(name: str) -> str:
+    """For the file ``a``, ``a.html`` or ``a.1``, the folder ``a/``. It may be a path or a URL."""
+    return name.removesuffix(".html").removesuffix(".1") + "/"
+
+
 def key_of(url: str) -> str:
     """One name for all the URLs that wget would save under one name."""
     path, mark, query = url.partition("://")[2].partition("?")
     return unquote(path + INDEX * path.endswith("/") + mark + query, errors="surrogateescape")
 
 
-def other_keys(key: str, folders: Collection[str]) -> list[str]:
-    """The keys of other URLs that wget may have saved under the name with this key.
-
-    It adds ``.html`` with -E, and ``.1`` where a folder has the name.
-    """
-    bare = key.removesuffix(".html")
-    keys = [bare, bare.removesuffix(".1")] if bare.removesuffix(".1") in folders else [bare]
-    return [other for other in dict.fromkeys(keys) if other != key]
+def is_relative(href: str) -> bool:
+    """Whether a link could be a path to a file. wget leaves the colon in a name as it is."""
+    return href[:1] not in ("", "/", "#", "?") and "://" not in href.partition("?")[0]

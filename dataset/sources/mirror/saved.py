@@ -13,8 +13,9 @@ from dataset.pages.capture import Capture
 from dataset.pages.document import MAX_BYTES
 from dataset.sources.files import File
 from dataset.sources.mirror import markup
-from dataset.sources.mirror.addresses import Addresses, SavedPage
+from dataset.sources.mirror.addresses import Addresses
 from dataset.sources.mirror.names import literal_url, origin_named_by
+from dataset.sources.mirror.survey import SavedPage, Survey
 from dataset.sources.reader import OnWarning, Options, Response, Source
 from dataset.storage.locations import Place
 from dataset.urls import origin_of
@@ -90,6 +91,12 @@ class SavedPages(Source):
         if lost:
             more = f" (and {len(lost) - 1:,} more)" if lost[1:] else ""
             on_warning(f"{lost[0]}{more} names no canonical address. Give one with --base URL.")
+        if unsaved := addresses.lost_pages():
+            on_warning(
+                f"Pages of {self.location} link to {len(unsaved):,} that it lacks, such as "
+                f"{unsaved[0]}. wget cannot save a page under the name of a folder: give it -E, "
+                "or better --warc-file."
+            )
 
     def prepare(self) -> None:
         """Work out the addresses, which takes reading every file."""
@@ -101,14 +108,17 @@ class SavedPages(Source):
         return (self._read(names[place.member]) for place in places if place.member in names)
 
     def _read(self, name: str) -> Response:
-        path, url = Path(self._by_name[name].location), self._addresses.urls.get(name)
+        path, addresses = Path(self._by_name[name].location), self._addresses
+        url = self.base if self.is_alone and self.base else addresses.urls.get(name)
         if (body := _markup_of(path)) is None:
             return Response(Capture(url or path.as_uri(), skipped="too-large"))
         if url is None:
             return Response(Capture(path.as_uri(), None, skipped=NO_ADDRESS))
+        if addresses.is_error_page(name):
+            return Response(Capture(url, None, skipped="error-page"))
         content_type = _content_type(body)
-        if self._addresses.converted or markup.httrack_address(body):
-            body = markup.replace_references(body, partial(self._addresses.original_href, name))
+        if addresses.has_changed_links(name) and not self.is_alone:
+            body = markup.replace_references(body, partial(addresses.original_href, name))
         return Response(Capture(url, 200, content_type, body), Place(self.location, _member(name)))
 
     @cached_property
@@ -117,20 +127,14 @@ class SavedPages(Source):
 
     @cached_property
     def _addresses(self) -> Addresses:
-        literal = {name: self._literal_url(file) for name, file in self._by_name.items()}
-        addresses = Addresses(
-            literal, (_survey(name, file) for name, file in self._by_name.items())
-        )
-        if self.is_alone and self.base:
-            addresses.urls, addresses.converted = dict.fromkeys(literal, self.base), False
-        else:
-            addresses.settle(
-                by_path=bool(self.base) or addresses.connected, scheme_is_known=bool(self.base)
-            )
-        return addresses
+        survey = Survey({name: self._literal_url(file) for name, file in self._by_name.items()})
+        pages = {name: _add_to(survey, name, file) for name, file in self._by_name.items()}
+        return Addresses(survey, pages, has_base=bool(self.base))
 
     def _literal_url(self, file: File) -> str | None:
         """The URL that a file's path spells, under ``base`` or a folder named after a host."""
+        if self.is_alone:
+            return None
         top, _, rest = file.name.partition("/")
         inner = origin_named_by(top) if rest else None
         outer = origin_named_by(Path(file.folder).name) if file.folder else None
@@ -174,17 +178,19 @@ def _content_type(body: bytes) -> str:
     return f"text/html; charset={charset}"
 
 
-def _survey(name: str, file: File) -> SavedPage:
+def _add_to(survey: Survey, name: str, file: File) -> SavedPage:
+    """Give the survey a file's links, and return what the file says of itself."""
     try:
         body = _markup_of(Path(file.location)) or b""
     except OSError:
         body = b""
-    references = list(markup.references(body))
-    return SavedPage(
-        name,
-        hrefs=[href for tag, href in references if tag != b"base"],
-        base=next((href for tag, href in references if tag == b"base"), None),
-        stated=markup.stated_addresses(body, _content_type(body)),
-        httrack=markup.httrack_address(body),
-        digest=hash(markup.without_references(body)),
+    page = SavedPage(
+        markup.stated_addresses(body, _content_type(body)),
+        markup.httrack_address(body),
+        markup.has_head(body),
+        hash(markup.without_references(body)),
     )
+    references = list(markup.references(body))
+    base = next((href for tag, href in references if tag == b"base"), None)
+    survey.add(name, [href for tag, href in references if tag != b"base"], base, page)
+    return page

@@ -6,7 +6,7 @@ Those records may come later, or in other files, so they are looked for in a sec
 import base64
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from dataset.common.errors import InputError
@@ -159,13 +159,14 @@ def _stated_digest(record: Record) -> list[_Name]:
     algorithm = algorithm.lower().replace("-", "") or "sha1"
     size = hashlib.new(algorithm).digest_size if algorithm in _ALGORITHMS else 0
     bare = value.rstrip("=")
-    for decode in (
-        lambda: bytes.fromhex(bare),
-        lambda: base64.b32decode(bare + "=" * (-len(bare) % 8), casefold=True),
-        lambda: base64.urlsafe_b64decode(bare + "=="),
-    ):
+    spellings: list[tuple[Callable[[str], bytes], str]] = [
+        (bytes.fromhex, bare),
+        (base64.b32decode, bare.upper() + "=" * (-len(bare) % 8)),
+        (base64.urlsafe_b64decode, bare + "=="),
+    ]
+    for decode, text in spellings:
         with suppress(ValueError):
-            if len(digest := decode()) == size > 0:
+            if len(digest := decode(text)) == size > 0:
                 return [(algorithm, digest.hex())]
     return [(algorithm, value)] if value else []
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-import brotli
+import brotli  # type: ignore[import-untyped]
 from warcio.statusandheaders import StatusAndHeadersParser
 
 from dataset.common.errors import PageRefused

@@ -22,6 +22,7 @@ class Stream:
 
     def __init__(self, file: IO[bytes], compression: Compression | None) -> None:
         self._file, self._compression = file, compression
+        self._at = 0
         self._restart(0)
 
     def place(self) -> tuple[int, int]:
