@@ -49,7 +49,11 @@ class Request:
     def origin(self, file: EdgeFile) -> Origin:
         """What the run on this graph is made from."""
         settings = {"test_share": self.test_share, **self.settings.as_json()}
-        return Origin("train", [file.path], file.settings() | settings)
+        start = self.settings.start
+        start_files = (
+            [] if start in ("pretrained", "scratch") else sorted(Path(start).glob("[!.]*"))
+        )
+        return Origin("train", [file.path, *start_files], file.settings() | settings)
 
     def folders(self, origins: dict[str, Origin]) -> dict[str, Path]:
         """Where each run goes. With no ``out``: full, else full-2 and so on, to replace no run."""

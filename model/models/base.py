@@ -24,7 +24,7 @@ class LinkModel(nn.Module):
 
     A model of your own needs only ``__init__`` and ``forward(source, target)``, which takes two
     tensors of n page numbers and returns (n, roles) logits. Pages are numbered as in
-    ``graph.names``, and every page that training never saw has the number ``len(graph.names)``.
+    ``graph.names``, and every page that the graph lacks has the number ``len(graph.names)``.
     It is trained by cross-entropy. Override any other method to change that.
     """
 

@@ -78,7 +78,7 @@ class Trainer:
         final = scores()
         calibration = Calibration.fit(final, validation.role, biased=model.favours_rare_roles)
         f1 = calibration.f1(final, validation.role) if len(validation) else 0
-        return _Trial(stage, calibration, f1)
+        return _Trial(stage, calibration, self.group.broadcast(f1))  # so that all choose alike
 
     def _train_from_scratch(self, model: LinkModel, epochs: int) -> None:
         self._train(f"{_stage_name(model)}-start", model, epochs)
