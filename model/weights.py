@@ -16,7 +16,10 @@ def save_tensors(
         address = tensor.untyped_storage().data_ptr()
         separate[name] = (tensor.clone() if address in addresses else tensor).contiguous()
         addresses.add(address)
+    path.touch()
+    usual_mode = path.stat().st_mode  # safetensors makes a file that only its owner can read
     try:
         save_file(separate, path, metadata)
     except SafetensorError as error:
         raise OSError(f"{path.name} could not be written: {error}") from None
+    path.chmod(usual_mode)

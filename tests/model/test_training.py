@@ -121,6 +121,7 @@ def test_a_run_has_scores_and_vectors_and_no_pickle(demo_graphs, tmp_path):
     assert {"random", "rule"} < figures["scores"].keys()
     assert figures["model"] in {f"TransH, α {alpha}" for alpha in (0.3, 0.5, 0.7, 1)}
     assert {path.suffix for path in out.glob("[!.]*")} == {".json", ".parquet", ".safetensors"}
+    assert len({path.stat().st_mode for path in out.glob("[!.]*")}) == 1
     run("model.vectors", out, "--out", vectors := tmp_path / "vectors.parquet")
     assert set(column(vectors, "url")) == {*column(graph, "source"), *column(graph, "target")}
     assert {len(vector) for vector in column(vectors, "vector")} == {8}

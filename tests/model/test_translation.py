@@ -112,11 +112,25 @@ def test_transr_starts_from_transe():
     assert (model.translations == 0.2).all()
 
 
-def test_an_unseen_page_is_the_mean_of_the_rarest():
-    graph = graph_of([(0, 1, 0), (0, 2, 1), (0, 3, 0), (4, 3, 0)], 6)
-    model = make_model(graph, Settings("transe"), CPU)
-    model.before_scoring()
-    weight = model.embedding.weight
-    to_unseen = replace(graph.rows(np.array([0])), target=np.array([5], np.int32))
-    expected = (weight[0] + model.translations - weight[[1, 2]].mean(dim=0)).square().sum(dim=1)
+STAR = graph_of([(0, 1, 0), (0, 2, 1), (0, 3, 0), (4, 3, 0)], 6)
+"""Its rarest targets are page 1, of role 0, and page 2, of role 1. Page 5 is in no edge."""
+
+
+def assert_unseen_target_is(model, vectors):
+    to_unseen = replace(STAR.rows(np.array([0])), target=np.array([5], np.int32))
+    expected = (model.embedding.weight[0] + model.translations - vectors).square().sum(dim=1)
     torch.testing.assert_close(-model.scores(to_unseen)[0], expected)
+
+
+def test_without_validation_an_unseen_page_is_the_mean_of_the_rarest(trainer):
+    model = trainer.fit(STAR, Settings("transe", epochs=2, patience=0)).model
+    assert_unseen_target_is(model, model.embedding.weight[[1, 2]].mean(dim=0))
+
+
+@pytest.mark.parametrize(("gain", "by_role"), [(1, True), (0, False), (-1, False)])
+def test_validation_gives_each_role_its_own_unseen_page_if_that_scores_better(gain, by_role):
+    model = make_model(STAR, Settings("transe"), CPU)
+    assert model.validate(lambda: 50 + gain * int(model.oov_by_role)) == 50 + max(gain, 0)
+    first, second = model.embedding.weight[[1, 2]]
+    shared = (first + second) / 2
+    assert_unseen_target_is(model, torch.stack([first, second, shared]) if by_role else shared)
