@@ -75,6 +75,8 @@ def configure(settings: Settings, options: Options) -> None:
         _add_to(settings, "DOWNLOADER_MIDDLEWARES", ours)
     if not settings.getbool("REMOTE_CONTROL_ENABLED"):
         settings["EXTENSIONS_BASE"].pop(_REMOTE_CONTROL, None)
+    # Otherwise each request's DEBUG records are built, only to be dropped by the handler.
+    _add_to(settings, "LOG_LEVELS", {"scrapy": settings["LOG_LEVEL"]})
     links = {"item_classes": ["crawler.items.LinkItem"]}
     feeds = {uri: links | dict(feed) for uri, feed in settings.getdict("FEEDS").items()}
     settings.set("FEEDS", feeds, settings.getpriority("FEEDS") or 0)

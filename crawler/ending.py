@@ -33,6 +33,8 @@ _WHY = {
 
 def is_passing(visit: Visit) -> bool:
     """Whether a URL failed for a cause that may pass, so that its page is still to be read."""
+    if visit.captured:  # an archive would give the same again
+        return False
     return visit.skipped in _PASSING or (visit.skipped or "").startswith("http-5")
 
 

@@ -68,7 +68,7 @@ def _stands(visit: Visit) -> bool:
     """Whether asking again would give the same."""
     if visit.skipped in _READ_AGAIN:
         return False
-    if not _failed(visit):
+    if not _failed(visit) or visit.captured:
         return True
     if visit.status is None:
         return visit.skipped in _LASTING_WITHOUT_STATUS

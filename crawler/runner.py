@@ -1,34 +1,48 @@
 """Runs the spider in this process."""
 
+import gc
 import signal
-from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import cast
 
 from scrapy.crawler import AsyncCrawlerProcess
 
 from crawler.job import Job
 from crawler.spiders.walker import WalkerSpider
+from crawler.workers import Workers, labelling_workers
 from dataset.common import parallel
 from dataset.common.errors import InputError
 
 _MOST_WORKERS = 4
+_ALLOCATIONS_PER_COLLECTION = 30_000
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
-def labelling_pool(job: Job) -> AbstractContextManager[Executor | None]:
-    """Processes that label pages, where that is the bottleneck. Enter it before any thread."""
-    workers = min(parallel.cores(), _MOST_WORKERS)
-    if job.settings.getfloat("DOWNLOAD_DELAY") or job.options.archive or workers == 1:
-        return nullcontext()
-    return parallel.worker_pool(workers, fork=True)
+@contextmanager
+def at_full_speed(job: Job) -> Iterator[Workers | None]:
+    """Set this process up for a crawl without a delay, where CPU time is the bottleneck."""
+    if job.settings.getfloat("DOWNLOAD_DELAY") or job.options.archive:
+        yield None
+        return
+    count, thresholds = min(parallel.cores(), _MOST_WORKERS), gc.get_threshold()
+    gc.freeze()  # a collection would touch, and so copy, all the memory that forks share
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    try:
+        with labelling_workers(count, job.labeller) if count > 1 else nullcontext() as workers:
+            yield workers
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
 
 
-def run_spider(job: Job, pool: Executor | None = None, *, on_signals: bool = True) -> WalkerSpider:
+def run_spider(
+    job: Job, workers: Workers | None = None, *, on_signals: bool = True
+) -> WalkerSpider:
     """Run a job to its end, and return the closed spider. Raises whatever ended the run early."""
     process = AsyncCrawlerProcess(job.settings)
     crawler = process.create_crawler(WalkerSpider)
-    task = process.crawl(crawler, job=job, pool=pool)
+    task = process.crawl(crawler, job=job, workers=workers)
     handlers = {number: signal.getsignal(number) for number in _STOPPING * on_signals}
     try:
         process.start(install_signal_handlers=on_signals)

@@ -11,7 +11,7 @@ from crawler.configuration import project_settings
 from crawler.job import Job
 from crawler.options import Options
 from crawler.outcome import Outcome
-from crawler.runner import labelling_pool, run_spider
+from crawler.runner import at_full_speed, run_spider
 from dataset.commands.summary import print_summary
 from dataset.common import console
 from dataset.common.errors import InputError
@@ -73,9 +73,9 @@ def print_outcome(outcome: Outcome, out: str, *, as_json: bool) -> None:
 
 
 def _in_this_process(job: Job) -> Outcome:
-    with labelling_pool(job) as pool, console.progress("Crawling", job.options.pages) as show:
+    with at_full_speed(job) as workers, console.progress("Crawling", job.options.pages) as show:
         job.on_progress = show
-        spider = run_spider(job, pool)
+        spider = run_spider(job, workers)
     assert spider.summary is not None
     assert spider.ending is not None
     return Outcome(spider.summary, spider.ending.coverage, spider.ending.warnings)

@@ -11,7 +11,6 @@ from urllib.request import getproxies
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError
-from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.error import DNSLookupError
@@ -44,8 +43,8 @@ class AddressMiddleware:
 
     def __init__(self, timeout: float, cache_size: int, has_reactor: bool) -> None:
         self._timeout, self._has_reactor = timeout, has_reactor
-        self._cache: LocalCache[str, tuple[float, tuple[str, ...]]] = LocalCache(cache_size or 1)
-        self._cached_seconds = _CACHED_SECONDS if cache_size else 0
+        self._cache_size = cache_size
+        self._cache: dict[str, tuple[float, tuple[str, ...]]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -77,7 +76,9 @@ class AddressMiddleware:
         if expires <= time.monotonic():
             async with asyncio.timeout(self._timeout):
                 addresses = await self._resolve(host)
-            self._cache[host] = time.monotonic() + self._cached_seconds, addresses
+            self._cache[host] = time.monotonic() + _CACHED_SECONDS, addresses
+            if len(self._cache) > self._cache_size:
+                del self._cache[next(iter(self._cache))]
         return addresses
 
     async def _resolve(self, host: str) -> tuple[str, ...]:

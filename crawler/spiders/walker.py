@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncIterator, Iterator
-from concurrent.futures import BrokenExecutor, Executor
 from functools import partial
 from typing import Any, Self, cast
 
@@ -24,6 +23,7 @@ from crawler.options import Options
 from crawler.sitemaps import MAX_BYTES, Sitemap, absolute_urls, parse_sitemap
 from crawler.walk.frontier import Queue
 from crawler.walk.walk import Fetch, Walk
+from crawler.workers import WorkerKilled, Workers
 from dataset.common.errors import PageRefused
 from dataset.labelling.labeller import Labeller
 from dataset.pages.capture import REDIRECTS, Capture, is_page
@@ -33,7 +33,6 @@ from dataset.visit import visit
 
 Output = Request | PageItem | LinkItem
 
-_WORTH_SENDING = 40_000  # bytes; a smaller page is labelled faster than it is sent to a worker
 _LIKE_A_SITEMAP = re.compile(r"(?i)sitemap|\.xml").search
 
 
@@ -46,10 +45,10 @@ class WalkerSpider(Spider):
 
     name = "walker"
 
-    def __init__(self, job: Job, pool: Executor | None = None) -> None:
-        """``pool`` labels pages while this process fetches more."""
+    def __init__(self, job: Job, workers: Workers | None = None) -> None:
+        """``workers`` label pages while this process fetches more."""
         super().__init__()
-        self.job, self.options, self._pool = job, job.options, pool
+        self.job, self.options, self._workers = job, job.options, workers
         self._feeds = bool(job.settings.getdict("FEEDS"))
         self.error: Exception | None = None
         """What ended the run, if anything did."""
@@ -74,6 +73,8 @@ class WalkerSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         """The first requests."""
+        if self._workers:
+            await self._workers.connect()
         self._started, self._pages_before = time.monotonic(), self.walk.pages
         for request in self._requests():
             yield request
@@ -90,7 +91,7 @@ class WalkerSpider(Spider):
                 self.walk.arrive_sitemap(fetch.page, *sitemap, bool(private))
                 return self._record(fetch, Visit(fetch.url, capture.status, skipped="sitemap"))
             result = (await self._label(capture))._replace(private=private)
-        except BrokenExecutor as error:
+        except WorkerKilled as error:
             self.fail(error)
             return []
         except Exception as error:
@@ -180,8 +181,8 @@ class WalkerSpider(Spider):
         return sitemap
 
     async def _label(self, capture: Capture) -> Visit:
-        if self._pool and len(capture.body) > _WORTH_SENDING:
-            return await asyncio.wrap_future(self._pool.submit(visit, capture, self.job.labeller))
+        if self._workers and is_page(capture):
+            return await self._workers.label(capture)
         return visit(capture, self.job.labeller)
 
     def _refused(self, fetch: Fetch, error: Exception) -> list[Output]:
