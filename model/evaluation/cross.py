@@ -37,7 +37,11 @@ class Summary:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One method's scores. A role rarer than the folds is averaged over the folds that have it."""
+    """One method's scores.
+
+    A role rarer than the folds is averaged over the folds that have it. That mean stands for it
+    in the other folds, so that every fold's macro score is over the same roles.
+    """
 
     classes: dict[str, Summary]
     macro: Summary
@@ -48,12 +52,14 @@ class Outcome:
     def of(cls, folds: Sequence[Scores], roles: Sequence[str]) -> Self:
         by_role = {role: [f.classes[role] for f in folds if role in f.classes] for role in roles}
         classes = {role: Summary.of(own) for role, own in by_role.items() if own}
-        precision, recall, f1 = (
-            fmean(getattr(one, name) for one in classes.values()) for name in MEASURES
-        )
-        of_folds = Summary.of([fold.macro for fold in folds])
-        macro = Summary(precision, recall, f1, of_folds.deviation, of_folds.size)
-        return cls(classes, macro, [fold.macro.f1 for fold in folds])
+
+        def macro(fold: Scores) -> ClassScore:
+            scores = [fold.classes.get(role, mean) for role, mean in classes.items()]
+            precision, recall, f1 = (fmean(getattr(s, name) for s in scores) for name in MEASURES)
+            return ClassScore(precision, recall, f1, fold.macro.size)
+
+        macros = list(map(macro, folds))
+        return cls(classes, Summary.of(macros), [own.f1 for own in macros])
 
 
 @dataclass(frozen=True)

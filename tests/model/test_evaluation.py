@@ -12,7 +12,7 @@ from dataset import InputError, metrics
 from dataset.tables.edges import EdgeFile
 from model.evaluate import command
 from model.evaluation.baselines import by_neighbours
-from model.evaluation.cross import evaluate_folds
+from model.evaluation.cross import Outcome, evaluate_folds
 from model.evaluation.splits import folds, without
 from model.evaluation.task import Task
 from model.evaluation.url_regression import by_target_url
@@ -72,6 +72,12 @@ def test_a_repeated_row_cannot_be_in_both_training_and_test():
     assert (
         len(Task.load(EdgeFile.of([("a", "b", "x"), ("a", "c", "y"), ("a", "b", "x")])).graph) == 2
     )
+
+
+def test_a_role_that_a_fold_lacks_counts_there_with_its_mean():
+    with_b, without_b = metrics.score([0, 1, 1], [0, 0, 0], "ab"), metrics.score([0], [0], "ab")
+    outcome = Outcome.of([with_b, without_b], "ab")  # a scores 50 and 100, and b scores 0
+    assert (outcome.fold_f1, outcome.macro.f1, outcome.macro.size) == ([25, 50], 37.5, 4)
 
 
 def test_a_tiny_graph_names_the_remedy():
