@@ -104,7 +104,7 @@ def test_folds_that_were_written_out_give_the_same_scores(tmp_path, capsys):
 
 
 def test_a_given_fold_is_tested_and_edges_without_one_never_are():
-    fold = [0 if source == "s0" else (-1, None)[len(source) % 2] for source, _, _ in TRIPLES]
+    fold = [0.0 if source == "s0" else (-1, None)[len(source) % 2] for source, _, _ in TRIPLES]
     found = cross_validate(TABLE, folds=TABLE.append_column("fold", [fold]), **QUICK)
     assert (found.folds, found.macro.size, found.unseen) == (1, 18, 100)
 
@@ -124,6 +124,7 @@ def with_row(*row):
         (with_row("s0", "elsewhere", "x", 0), "graph lacks, such as s0 to elsewhere"),
         (with_row("s0", "t0", "y", 0), "graph lacks"),
         (with_row("s0", "t0", "x", 1), "two folds, such as s0 to t0"),
+        (TABLE.append_column("fold", [["0", "n/a"] * (len(TABLE) // 2)]), "not a whole number"),
         (TABLE.append_column("fold", [[0] * len(TABLE)]), "some to train on"),
     ],
 )
