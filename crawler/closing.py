@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from crawler.ending import Ending
 from crawler.walk.sitemaps import Listing
+from dataset.common.parallel import Spread
 from dataset.finishing import finish
 from dataset.labelling.labeller import Labeller
 from dataset.storage.crawl import Crawl
@@ -13,9 +14,11 @@ from dataset.storage.summary import Coverage, save_coverage
 from dataset.storage.writing import rewriting
 
 
-def finish_crawl(crawl: Crawl, labeller: Labeller, endings: Sequence[Ending]) -> Coverage:
+def finish_crawl(
+    crawl: Crawl, labeller: Labeller, endings: Sequence[Ending], spread: Spread
+) -> Coverage:
     """Finish the tables, and record and return the coverage. The caller holds the crawl's lock."""
-    finish(crawl, labeller)
+    finish(crawl, labeller, spread)
     listing = Listing()
     for ending in endings:
         listing.keys |= ending.listing.keys

@@ -65,6 +65,6 @@ def crawl_on_ray(address: str, job: Job) -> Outcome:
         for ending in spread(task, sites.items()):
             endings.append(ending)
             job.on_progress(len(endings), f"of {len(sites):,} sites")
-        coverage = finish_crawl(crawl, job.labeller, endings)
+        coverage = finish_crawl(crawl, job.labeller, endings, spread)
         warnings = [line for ending in endings for line in ending.warnings]
         return Outcome(summarise(crawl), coverage, warnings)

@@ -34,6 +34,8 @@ class Job:
     labeller: Labeller
     part_prefix: str = ""
     """Set where several runs share a folder, whose lock and manifest are then the caller's."""
+    cores: int = 1
+    """How many processes may label pages at a time."""
     on_note: Callable[[str], None] = _ignore
     on_progress: Callable[[int, str], None] = _ignore
     seeds: Seeds = field(init=False)

@@ -16,6 +16,7 @@ from crawler.parts import Part
 from crawler.resume import resume
 from crawler.spiders.walker import WalkerSpider
 from dataset.common.errors import InputError
+from dataset.common.parallel import on_cores
 from dataset.pages.capture import Capture
 from dataset.pages.visits import Visit
 from dataset.relabelling import relabel_stale_parts
@@ -27,6 +28,7 @@ from dataset.storage.writing import writing
 logger = logging.getLogger(__name__)
 
 _FLUSH_SECONDS = 2.5
+_PARTS_PER_WORKER = 2  # with fewer, the site pass is over before a worker has started
 
 
 class _Unfinished(Exception):
@@ -171,7 +173,9 @@ class CrawlPipeline:
             if self._resumed:
                 drop_repeats(crawl)
             raise _Unfinished
-        finish_crawl(crawl, self._job.labeller, [ending])
+        workers = min(self._job.cores, len(self._parts) // _PARTS_PER_WORKER) if crawl.local else 1
+        with on_cores(max(workers, 1), fork=True) as spread:
+            finish_crawl(crawl, self._job.labeller, [ending], spread)
         spider.summary = summarise(crawl)
 
     def _explained(self, error: Exception) -> Exception:

@@ -11,10 +11,8 @@ from scrapy.crawler import AsyncCrawlerProcess
 from crawler.job import Job
 from crawler.spiders.walker import WalkerSpider
 from crawler.workers import Workers, labelling_workers
-from dataset.common import parallel
 from dataset.common.errors import InputError
 
-_MOST_WORKERS = 4
 _ALLOCATIONS_PER_COLLECTION = 30_000
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
@@ -25,7 +23,7 @@ def at_full_speed(job: Job) -> Iterator[Workers | None]:
     if job.settings.getfloat("DOWNLOAD_DELAY") or job.options.archive:
         yield None
         return
-    count, thresholds = min(parallel.cores(), _MOST_WORKERS), gc.get_threshold()
+    count, thresholds = job.cores, gc.get_threshold()
     gc.freeze()  # a collection would touch, and so copy, all the memory that forks share
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:

@@ -13,7 +13,7 @@ from crawler.options import Options
 from crawler.outcome import Outcome
 from crawler.runner import at_full_speed, run_spider
 from dataset.commands.summary import print_summary
-from dataset.common import console
+from dataset.common import console, parallel
 from dataset.common.errors import InputError
 from dataset.labelling.labeller import Labeller
 
@@ -22,6 +22,7 @@ WHAT_WORKS = (
     "or try `make demo`."
 )
 _WARNINGS_SHOWN = 10
+_MOST_CORES = 4  # one process cannot fetch pages faster than these label them
 
 
 def crawl_site(
@@ -41,9 +42,11 @@ def crawl_site(
 
 def crawl(options: Options, settings: Settings, ray: str | None = None) -> Outcome:
     """Crawl or resume. Progress and warnings go to stderr. A crawl without a page is an error."""
-    job = Job(
-        options, settings, Labeller.load(options.rules, options.weights), on_note=console.note
+    labeller, cores = (
+        Labeller.load(options.rules, options.weights),
+        min(parallel.cores(), _MOST_CORES),
     )
+    job = Job(options, settings, labeller, cores=cores, on_note=console.note)
     outcome = _on_ray(job, ray) if ray else _in_this_process(job)
     coverage, warnings = outcome.coverage, outcome.warnings
     if not outcome.summary.pages:

@@ -12,12 +12,14 @@ from crawler.demo.site import pages, serve
 from dataset.commands import options
 from dataset.commands.process import run
 
+_LINKROLES = [sys.executable, "-c", "from dataset.commands.main import main; main()"]
 
-def python(*arguments: object) -> None:
-    command = ["-m", *map(str, arguments)]
-    print(f"\n$ python {shlex.join(command)}", flush=True)
-    environment = os.environ | {"SCRAPY_SETTINGS_MODULE": "crawler.settings", "no_proxy": "*"}
-    if status := subprocess.run([sys.executable, *command], env=environment).returncode:
+
+def linkroles(*arguments: object) -> None:
+    """Show a command and run it. A failure ends the demo."""
+    words = [*map(str, arguments), "--force"]  # the port differs each time, so the input does too
+    print(f"\n$ linkroles {shlex.join(words)}", flush=True)
+    if status := subprocess.call([*_LINKROLES, *words], env=os.environ | {"no_proxy": "*"}):
         sys.exit(status)
 
 
@@ -25,19 +27,13 @@ def python(*arguments: object) -> None:
 @click.option("--out", type=options.PATH, default="data/demo", metavar="DIR")
 def command(out: Path) -> None:
     """Serve the demo site, and run the real commands on it."""
-    crawl, graphs, runs, report = (
-        out / name for name in ("crawl", "graphs", "runs", "report.html")
-    )
-    # The folder is the demo's own, and the port differs each time, so each step replaces the last.
+    crawl, graphs, runs = out / "crawl", out / "graphs", out / "runs"
     with serve(pages()) as seed:
-        arguments = [
-            f"-a{option}" for option in (f"seed={seed}", f"out={crawl}", "keep=1", "force=1")
-        ]
-        python("scrapy", "crawl", "walker", *arguments, "-sDOWNLOAD_DELAY=0")
-    python("dataset", "build", crawl, "--out", graphs, "--force")
-    python("model.train", graphs, "--out", runs, "--force")
+        linkroles("crawl", "--seed", seed, "--out", crawl, "--delay", 0)
+    linkroles("build", crawl, "--out", graphs)
+    linkroles("train", graphs, "--out", runs)
     inputs = ["--graphs", graphs, "--run", runs / "full"]
-    python("dataset", "report", crawl, *inputs, "--out", report, "--force")
+    linkroles("report", crawl, *inputs, "--out", out / "report.html")
     print(f"\nThe results are in {out}. They come from a generated site, so expect high scores.")
 
 

@@ -37,7 +37,7 @@ _COMMAND = re.compile(
 _WITH_VERB = re.compile(rf"(?:{_VERBS})(?:[-_:][a-z0-9]+){{1,2}}|[a-z0-9]+[-_:](?:{_VERBS})")
 _WEAK = re.compile(_WEAK_VERBS)
 _ANY_VERB = re.compile(rf"\b(?:{_VERBS}|{_WEAK_VERBS}|{_ACTION_VERBS}|sign in|opt out)\b")
-_ID = re.compile(r"(.*[-_:])?\d+|\d+[-_].*|(?=.*\d)([0-9a-f-]{6,}|\w{12,})")
+_ID = re.compile(r"((.*[-_:])?\d+|\d+[-_].*|(?=.*\d)([0-9a-f-]{6,}|\w{12,}))(\.[a-z]+)?")
 
 # A verb in a manual, or straight after the name of an index, is the name of a page.
 _MANUALS = frozenset(["doc", "docs", "documentation", "manual", "reference", "library", "man"])

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crawler import runner
+from crawler.commands import crawling
 from crawler.commands.crawl import command
 from dataset.common.errors import InputError
 from tests.crawler.server import Site
@@ -27,7 +27,7 @@ def out(tmp_path):
 def crawl(out, capsys, monkeypatch):
     """Run ``linkroles crawl`` in this process. The default seed is a real site, so give one."""
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(runner, "_MOST_WORKERS", 1)  # a fork would hold the servers' sockets open
+    monkeypatch.setattr(crawling, "_MOST_CORES", 1)  # a fork would hold the servers' sockets open
     monkeypatch.setattr(logging.root, "handlers", [])
     monkeypatch.setattr(logging.root, "level", logging.root.level)
 
