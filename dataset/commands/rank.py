@@ -15,9 +15,9 @@ from dataset.commands import options
 from dataset.common import console
 from dataset.common.errors import InputError
 from dataset.common.outputs import Origin, output_file
+from dataset.graphs.link_graph import Predictor
 from dataset.graphs.pagerank import DAMPING
 from dataset.graphs.ranking import Ranking, Ranks, rank_edges
-from dataset.graphs.web import Predictor
 from dataset.roles import parse_per_role
 from dataset.tables.edges import EdgeFile
 from dataset.tables.writing import check_table_name, table_writer
@@ -69,9 +69,9 @@ def command(
         if out:
             with table_writer(draft, ranks.table.schema) as write:
                 write(ranks.table)
-    if ranks.web.unlabelled:
+    if ranks.link_graph.unlabelled:
         console.note(
-            f"warning: {ranks.web.unlabelled:,} edges have no role and count as navigation."
+            f"warning: {ranks.link_graph.unlabelled:,} edges have no role and count as navigation."
         )
     if (sample := file.provenance().get("graph", "full")) != "full":
         console.note(f"warning: {sample} is a sample of the crawl's links. Rank full.parquet.")
@@ -101,23 +101,23 @@ def _pretrained(file: EdgeFile) -> Iterable[pa.RecordBatch]:
 
 
 def _figures(ranks: Ranks) -> dict[str, Any]:
-    web = ranks.web
+    link_graph = ranks.link_graph
     return {
         "pages": len(ranks.table),
-        "edges": len(web.graph),
-        "roles_from": "pretrained" if web.predicted else "input" if ranks.weights else None,
+        "edges": len(link_graph.graph),
+        "roles_from": "pretrained" if link_graph.predicted else "input" if ranks.weights else None,
         "weights": ranks.weights,
         "nofollow": ranks.nofollow,
-        "broken": int(web.broken.sum()),
-        "redirected": web.redirected,
-        "coverage": asdict(web.coverage),
+        "broken": int(link_graph.broken.sum()),
+        "redirected": link_graph.redirected,
+        "coverage": asdict(link_graph.coverage),
         "notes": _notes(ranks),
     }
 
 
 def _notes(ranks: Ranks) -> list[str]:
-    web, notes = ranks.web, []
-    if web.predicted:
+    link_graph, notes = ranks.link_graph, []
+    if link_graph.predicted:
         notes.append("These edges have no roles, so the pretrained model predicted them.")
     elif not ranks.weights:
         notes.append("These edges have no roles, so this is the plain ranking.")
@@ -125,13 +125,13 @@ def _notes(ranks: Ranks) -> list[str]:
         notes.append("No link to these pages is a suggestion.")
     counts = {
         "Links that pass nothing (nofollow, ugc or sponsored)": ranks.nofollow,
-        "Broken pages, listed last with no score": int(web.broken.sum()),
-        "Redirects, merged into their destinations": web.redirected,
+        "Broken pages, listed last with no score": int(link_graph.broken.sum()),
+        "Redirects, merged into their destinations": link_graph.redirected,
     }
     notes += [f"{name}: {count:,}." for name, count in counts.items() if count]
-    if ranks.weights or web.coverage.complete is not None:
-        notes.append(web.coverage.describe())
-    if ranks.weights and not web.coverage.complete:
+    if ranks.weights or link_graph.coverage.complete is not None:
+        notes.append(link_graph.coverage.describe())
+    if ranks.weights and not link_graph.coverage.complete:
         notes.append(
             "A page that only navigation reaches here may be cited by one that is missing."
         )

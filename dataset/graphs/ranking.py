@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dataset.graphs.indexed import UNLABELLED
+from dataset.graphs.link_graph import LinkGraph, Predictor, load_link_graph
 from dataset.graphs.pagerank import (
     DAMPING,
     RoleLinks,
@@ -18,7 +19,6 @@ from dataset.graphs.pagerank import (
     plain_pagerank,
     role_links,
 )
-from dataset.graphs.web import Predictor, Web, load_web
 from dataset.roles import NAVIGATION, ROLES, PerRole
 from dataset.tables.edges import EdgeFile
 
@@ -44,23 +44,23 @@ class Ranks:
     """A row per page, best first and broken ones last. Without roles, only the plain scores."""
     weights: PerRole | None
     """The weights that were used, if the links have roles."""
-    web: Web
+    link_graph: LinkGraph
 
     @property
     def nofollow(self) -> int:
         """How many links pass no rank because they are nofollow, ugc or sponsored."""
-        return int(np.count_nonzero(self.web.followed_as == UNLABELLED))
+        return int(np.count_nonzero(self.link_graph.followed_as == UNLABELLED))
 
 
 def rank_edges(
     file: EdgeFile, ranking: Ranking | None = None, predictor: Predictor | None = None
 ) -> Ranks:
     """Rank the pages of a graph, of predictions or of any edge list."""
-    ranking, web = ranking or Ranking(), load_web(file, predictor)
-    graph, size = web.graph, len(web.graph.names)
-    links = role_links(size, graph.source, graph.target, web.followed_as, web.broken)
+    ranking, link_graph = ranking or Ranking(), load_link_graph(file, predictor)
+    graph, size = link_graph.graph, len(link_graph.graph.names)
+    links = role_links(size, graph.source, graph.target, link_graph.followed_as, link_graph.broken)
     weights = (ranking.weights or default_weights(links)) if graph.roles else None
-    shown = web.internal if ranking.internal else np.ones(size, dtype=bool)
+    shown = link_graph.internal if ranking.internal else np.ones(size, dtype=bool)
 
     with ThreadPoolExecutor(1) as thread:  # SciPy's products release the interpreter
         plain = thread.submit(_scores, links, None, ranking.damping, shown)
@@ -68,18 +68,20 @@ def rank_edges(
         columns |= {f"plain_{name}": column for name, column in plain.result().items()}
     if weights:
         columns["move"] = np.subtract(columns["plain_rank"], columns["rank"])
-        columns |= {name: column[shown] for name, column in _inward_links(web, links).items()}
+        columns |= {
+            name: column[shown] for name, column in _inward_links(link_graph, links).items()
+        }
     table = pa.table(
         {
             "url": graph.names.filter(shown),
             **columns,
-            "status": web.statuses().filter(shown),
-            "broken": web.broken[shown],
-            "internal": web.internal[shown],
+            "status": link_graph.statuses().filter(shown),
+            "broken": link_graph.broken[shown],
+            "internal": link_graph.internal[shown],
         }
     )
     order = np.argsort(columns["rank" if weights else "plain_rank"], kind="stable")
-    return Ranks(table.take(order), weights, web)
+    return Ranks(table.take(order), weights, link_graph)
 
 
 def _scores(
@@ -95,10 +97,10 @@ def _scores(
     }
 
 
-def _inward_links(web: Web, passing_rank: RoleLinks) -> Columns:
+def _inward_links(link_graph: LinkGraph, passing_rank: RoleLinks) -> Columns:
     """How many pages link to each in each role, whether or not those links pass rank."""
-    graph, size, links = web.graph, len(web.graph.names), passing_rank
-    if web.broken.any() or (web.followed_as != graph.role).any():
+    graph, size, links = link_graph.graph, len(link_graph.graph.names), passing_rank
+    if link_graph.broken.any() or (link_graph.followed_as != graph.role).any():
         links = role_links(size, graph.source, graph.target, graph.role, np.zeros(size, bool))
     counts = {
         role: np.bincount(matrix.indices, minlength=size)

@@ -27,7 +27,7 @@ def on_same_sites(urls: pa.Array, among: NDArray[np.bool_]) -> NDArray[np.bool_]
     if alike := [at for at, name in enumerate(names) if not same[at] and _ending(name) in endings]:
         own_sites = set(map(site_of, own))
         same[alike] = [site_of(names[at]) in own_sites for at in alike]
-    return same.take(origin)
+    return np.asarray(same[origin])
 
 
 def _origins(urls: pa.Array) -> pa.DictionaryArray:

@@ -170,7 +170,9 @@ def test_known_names_keep_their_numbers():
 def test_urls_that_differ_in_two_letters_stay_apart(tmp_path):
     letters = string.ascii_lowercase
     paths = [f"/a-post-num{a}/images{b}/and-so-on" for a in letters for b in letters]
-    pages = {f"{URL}/{'x' * n}": menu(*(f"/{'x' * n}{path}" for path in paths)) for n in range(8)}
+    pages = {
+        f"{URL}/{'x' * n}": menu(*(f"/{'x' * n}{path}" for path in paths)) for n in range(1, 9)
+    }
     graphs, _ = build(write_warc(tmp_path / "a.warc.gz", pages))
     assert len(set(column(graphs / "full.parquet", "target"))) == 8 * len(paths)
 

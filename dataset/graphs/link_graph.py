@@ -29,7 +29,7 @@ _NO_STATUS = 0
 
 
 @dataclass(frozen=True)
-class Web:
+class LinkGraph:
     """Pages, merged as ``build`` merges them as far as the input shows how, and their links."""
 
     graph: Graph
@@ -52,23 +52,17 @@ class Web:
         return pa.array(self.status, mask=self.status == _NO_STATUS)
 
 
-def load_web(file: EdgeFile, predictor: Predictor | None = None) -> Web:
+def load_link_graph(file: EdgeFile, predictor: Predictor | None = None) -> LinkGraph:
     """Read an edge list. If it has URLs and no roles, ``predictor`` gives them."""
     graph, columns = load_with_columns(file, CARRIED)
-    if strange := [role for role in graph.roles if role not in ROLES]:
-        raise InputError(
-            f"The role {strange[0]!r} is not one of {', '.join(ROLES)}. If that column holds "
-            "something else, leave it out with --columns, as in source,target"
-        )
-    predicted = False
-    if predictor and not graph.roles and (predicted := _names_are_urls(graph)):
+    _refuse_other_roles(graph)
+    predicted = predictor is not None and not graph.roles and _names_are_urls(graph)
+    if predictor and predicted:
         roles = pa.chunked_array(batch["role"] for batch in predictor(file))
         graph = replace(graph, role=role_codes(roles.combine_chunks(), ROLES), roles=ROLES)
     unlabelled = int(np.count_nonzero(graph.role == UNLABELLED)) if graph.roles else 0
-    codes = np.array([*map(ROLES.index, graph.roles), ROLES.index(NAVIGATION)], np.int16)
-    graph = replace(graph, role=codes[graph.role], roles=ROLES if graph.roles else ())
 
-    graph, loops, redirected = _merge_aliases(graph, columns.get("redirects_to"))
+    graph, loops, redirected = _merge_aliases(_with_every_role(graph), columns.get("redirects_to"))
     status, broken = _states(file, graph, columns.get("status"))
     broken[loops] = True
     is_source = np.zeros(len(graph.names), dtype=bool)
@@ -76,9 +70,23 @@ def load_web(file: EdgeFile, predictor: Predictor | None = None) -> Web:
     internal = on_same_sites(graph.names, is_source)
     coverage = _coverage(file, graph, internal & ~is_source & ~broken & (status == _NO_STATUS))
     followed_as = _followed_as(graph, columns)
-    return Web(
+    return LinkGraph(
         graph, followed_as, status, broken, internal, coverage, unlabelled, predicted, redirected
     )
+
+
+def _refuse_other_roles(graph: Graph) -> None:
+    if others := [role for role in graph.roles if role not in ROLES]:
+        raise InputError(
+            f"The role {others[0]!r} is not one of {', '.join(ROLES)}. If that column holds "
+            "something else, leave it out with --columns, as in source,target"
+        )
+
+
+def _with_every_role(graph: Graph) -> Graph:
+    """Number the roles as ``ROLES`` does, and take an edge without one for navigation."""
+    codes = np.array([*map(ROLES.index, graph.roles), ROLES.index(NAVIGATION)], np.int16)
+    return replace(graph, role=codes[graph.role], roles=ROLES if graph.roles else ())
 
 
 def _names_are_urls(graph: Graph) -> bool:
