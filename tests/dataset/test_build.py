@@ -167,14 +167,13 @@ def test_known_names_keep_their_numbers():
     assert names.names.to_pylist() == ["a", "b", "c", "d"]
 
 
-def test_urls_that_differ_in_two_letters_stay_apart(tmp_path):
-    letters = string.ascii_lowercase
-    paths = [f"/a-post-num{a}/images{b}/and-so-on" for a in letters for b in letters]
-    pages = {
-        f"{URL}/{'x' * n}": menu(*(f"/{'x' * n}{path}" for path in paths)) for n in range(1, 9)
-    }
-    graphs, _ = build(write_warc(tmp_path / "a.warc.gz", pages))
-    assert len(set(column(graphs / "full.parquet", "target"))) == 8 * len(paths)
+def test_urls_that_differ_in_two_letters_stay_apart():
+    letters, numbering = string.ascii_lowercase, Numbering()
+    for a in letters:  # each letter ends a block of 8 bytes, where a weak hash loses most of it
+        numbering.add(
+            pa.array([f"https://a.example/posts{a}/images{b}/and-so-on" for b in letters])
+        )
+    assert len(numbering) == len(letters) ** 2
 
 
 def test_the_size_of_a_chunk_changes_nothing(demo_archive, tmp_path, monkeypatch):
