@@ -11,12 +11,13 @@ from playwright import async_api as playwright
 from crawler.failures import Refusal
 from crawler.rendering.loading import Fetch, Loading, Rendering
 from dataset.common.errors import InputError
+from dataset.common.parallel import cores
 from dataset.pages.capture import Capture
 
-_OPEN_PAGES = 4
-_GRACE_SECONDS = 5  # to read a page whose time is up
+_OPEN_PAGES = min(4, cores())
+_GRACE_SECONDS = 10  # to open a page, and to read it when its time is up
 _ARGUMENTS = [
-    "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too, so it can open no connection
+    "--host-resolver-rules=MAP * ^NOTFOUND",  # addresses too, so it can open no connection
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",

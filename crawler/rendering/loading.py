@@ -45,16 +45,16 @@ class Loading:
         """Load the page and read it, and leave the tab blank for the next."""
         context = self._page.context
         await context.route("**", self._answer)
-        rendering = await self._load(time.monotonic() + seconds)
+        rendering = await self._load(seconds)
         await self._page.goto("about:blank", timeout=0)
         await context.unroute_all(behavior="ignoreErrors")
         await context.clear_cookies()
         return rendering
 
-    async def _load(self, deadline: float) -> Rendering:
+    async def _load(self, seconds: float) -> Rendering:
         """Wait until no request or timer is pending and the links stay as they are."""
         await self._page.goto(self._shell.url, wait_until="commit", timeout=0)
-        quiet, before = 0, None
+        deadline, quiet, before = time.monotonic() + seconds, 0, None
         while quiet < _QUIET_POLLS and not self._left_for and time.monotonic() < deadline:
             await asyncio.sleep(_POLL_SECONDS)
             state = await self._page.evaluate("linkroles.state()")

@@ -37,9 +37,9 @@ def similarity(one: bytes, other: bytes) -> float:
 
 def _own_text(document: Document) -> str:
     """The text outside menus, sidebars and footers; on a page that has no other, theirs."""
-    tree = document.tree
-    template = [node for name in _TEMPLATE for node in tree.tags(name)]
-    for node in (*template, *tree.tags("script"), *tree.tags("style")):
+    tree, named = document.tree, document.elements.named
+    template = [node for name in _TEMPLATE for node in named(name)]
+    for node in (*template, *named("script"), *named("style")):
         node.decompose(recursive=False)
     text = tree.body.text_lexbor().strip() if tree.body else ""
     return text or " ".join(node.text_lexbor() for node in template)

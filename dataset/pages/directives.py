@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 _AGENTS = ("robots", "linkroles")
 _TAKES_A_VALUE = re.compile(
@@ -33,9 +33,9 @@ def read_directives(values: Iterable[str]) -> Directives:
     return Directives(bool(words & {"noindex", "none"}), bool(words & {"nofollow", "none"}))
 
 
-def meta_directives(tree: LexborHTMLParser) -> Directives:
+def meta_directives(nodes: Iterable[LexborNode]) -> Directives:
     """What the meta tags for all robots, or for ours, ask."""
-    metas = (node.attrs for node in tree.tags("meta"))
+    metas = (node.attrs for node in nodes)
     return read_directives(
         meta.get("content") or ""
         for meta in metas

@@ -8,6 +8,7 @@ from w3lib.encoding import html_encoding, html_to_unicode
 
 from dataset.common.errors import InputError, PageRefused
 from dataset.pages.directives import Directives, meta_directives
+from dataset.pages.elements import Elements
 from dataset.pages.limits import within_limits
 from dataset.pages.nesting import MAX_DEPTH as MAX_DEPTH
 from dataset.pages.nesting import too_deep as too_deep
@@ -27,7 +28,7 @@ MAX_BASE_BYTES = 32 << 20
 class Document:
     """A parsed page, with what is needed to resolve its hrefs."""
 
-    tree: LexborHTMLParser
+    elements: Elements
     url: str
     base: str
     encoding: str
@@ -36,6 +37,11 @@ class Document:
     anchors: list[LexborNode]
     router: Router | None
     """Set if the page's hash routes are pages."""
+
+    @property
+    def tree(self) -> LexborHTMLParser:
+        """The page's DOM."""
+        return self.elements.tree
 
     @property
     def nofollow(self) -> bool:
@@ -64,10 +70,12 @@ def parse(
     markup, encoding = _as_utf8(html, source, content_type)
     if (content_type or "").lstrip().lower().startswith(XHTML_TYPE):
         markup = xhtml_as_html(markup)
-    tree = _tree(within_limits(markup))
+    markup, start_tags = within_limits(markup)
+    tree = _tree(markup)
+    elements = Elements(tree, start_tags)
 
-    anchors = tree.css("a, area") if tree.tags("area") else tree.tags("a")
-    base = _base_url(tree, source)
+    anchors = tree.css("a, area") if elements.named("area") else tree.tags("a")
+    base = _base_url(elements, source)
     if len(anchors) > MAX_LINKS:
         raise PageRefused("too-many-links", f"The page has more than {MAX_LINKS:,} links.")
     if max(len(anchors), MAX_POINTERS) * len(base) > MAX_BASE_BYTES:
@@ -75,12 +83,12 @@ def parse(
         raise PageRefused("too-long-base", message)
     title = tree.head and tree.head.css_first("title")
     return Document(
-        tree,
+        elements,
         source,
         base,
         encoding,
         " ".join(title.text().split()) if title else "",
-        meta_directives(tree),
+        meta_directives(elements.named("meta")),
         anchors,
         find_router(tree, anchors, source, rendered=rendered),
     )
@@ -104,8 +112,9 @@ def _tree(markup: bytes) -> LexborHTMLParser:
         raise MemoryError from None
 
 
-def _base_url(tree: LexborHTMLParser, url: str) -> str:
-    href = next((node.attrs["href"] for node in tree.tags("base") if "href" in node.attrs), None)
+def _base_url(elements: Elements, url: str) -> str:
+    hrefs = (node.attrs["href"] for node in elements.named("base") if "href" in node.attrs)
+    href = next(hrefs, None)
     base = resolve(href, url) if href else None
     return base if base and not base.startswith(("data:", "javascript:")) else url.partition("#")[0]
 

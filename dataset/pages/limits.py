@@ -7,6 +7,7 @@ simplified in a way that keeps its links, or else refused. docs/pages.md lists t
 
 import re
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,10 @@ from dataset.pages.tags import (
     RAW_TEXT,
     TAG_NAME,
     Flags,
+    Names,
     NameSet,
     Positions,
+    count_brackets,
     edited,
     rough_tags,
 )
@@ -31,11 +34,17 @@ MAX_NAMES = 20_000
 KEPT_DEPTH = 128
 
 _SMALL_PAGE = 1 << 14  # bytes
-_MODEST_PAGE = 1 << 18
+_TINY_WORK = 4_000_000  # its tags times its bytes
+_MODEST_PAGE = 1 << 18  # bytes
+_MODEST_COPYING = 6_000_000  # bytes of markup in elements that are opened again
+_MODEST_READING = 60_000_000  # bytes of text in nested links
+_LONG_TAG = 1 << 12  # bytes
+_FEW_ROOTS = 8
 _MANY = 2_000  # tags of a kind that costs only in great numbers
 _SHORT_ELEMENT = 2  # tags within it
 _SAMPLE_STEP = 1 << 13  # bytes
 _FEW_NAMES = 100
+_PIECES_OF_A_NODE = 15
 
 _LINK = NameSet("a")
 _STYLES = NameSet(STYLES)
@@ -54,41 +63,45 @@ _BEFORE_TEXT_IN_TABLE = re.compile(
 )
 
 
-def within_limits(markup: bytes) -> bytes:
+class Checked(NamedTuple):
+    """Markup that is cheap to parse, and the names of its start tags if the check read them."""
+
+    markup: bytes
+    start_tags: Names | None
+
+
+def within_limits(markup: bytes) -> Checked:
     """Return markup with the same links that is cheap to parse, or raise ``PageRefused``."""
-    if _is_harmless(markup):
-        return markup
+    if len(markup) < _SMALL_PAGE and markup.count(b"<") * len(markup) < _TINY_WORK:
+        return Checked(markup, None)
+    if len(markup) <= _MODEST_PAGE and count_brackets(markup) <= MAX_DEPTH:
+        start, name = rough_tags(markup)
+        if _is_harmless(markup, start, name):
+            return Checked(markup, name)
     page = Outline(markup)
     for step in (_cut_attributes, _drop_roots, _close_styles, _close_links, _flatten, _split_text):
         if (simplified := step(page)) is not None:
             page = Outline(simplified)
     _check_names(page)
-    return page.markup
+    return Checked(page.markup, page.all_tags.name * ~page.all_tags.closing)
 
 
-def _is_harmless(markup: bytes) -> bool:
-    """Whether the page has too few tags to cost much, however they nest. Most pages have."""
-    if len(markup) < _SMALL_PAGE and markup.count(b"<") * len(markup) < 4_000_000:
-        return True
-    if (
-        len(markup) > _MODEST_PAGE
-        or np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")) > MAX_DEPTH
-    ):
-        return False
-    start, name = rough_tags(markup)
+def _is_harmless(markup: bytes, start: Positions, name: Names) -> bool:
+    """Whether a modest page costs little even if none of its elements is closed. Most do."""
     size = np.diff(start, append=len(markup))  # of a tag and the text after it
     copied = (size + ELEMENT_SIZE) * np.arange(len(start), 0, -1)
     links = np.flatnonzero(_LINK.find(name))
     holders = np.count_nonzero(_LETS_LINKS_NEST.find(name))
     return bool(
-        copied[_STYLES.find(name)].sum() + copied[links].max(initial=0) < 6_000_000
-        and (not holders or len(links) * len(markup) < 60_000_000)
-        and np.count_nonzero(_ROOTS.find(name)) <= 8
-        and not any(_FIRST_ATTRIBUTES.match(markup, at) for at in start[size > 4_096].tolist())
+        copied[_STYLES.find(name)].sum() + copied[links].max(initial=0) < _MODEST_COPYING
+        and (not holders or len(links) * len(markup) < _MODEST_READING)
+        and np.count_nonzero(_ROOTS.find(name)) <= _FEW_ROOTS
+        and not any(_FIRST_ATTRIBUTES.match(markup, at) for at in start[size > _LONG_TAG].tolist())
     )
 
 
 def _copy_budget(page: Outline) -> int:
+    """The bytes of markup that the parser may copy. Each can take 40 of memory."""
     return 1_000_000 + 4 * len(page.markup)
 
 
@@ -150,7 +163,7 @@ def _end_at_the_next_link(page: Outline, links: Positions) -> Flags:
 def _flatten(page: Outline) -> bytes | None:
     """Most tags make the parser search the open elements. Browsers too stop nesting somewhere."""
     tags, count = page.tags, len(page.all_tags.start)
-    budget = 20_000_000 + 100 * count
+    budget = 20_000_000 + 100 * count  # open elements passed in all searches
     if count <= MAX_DEPTH or page.greatest_depth() <= min(MAX_DEPTH, budget // count):
         return None
     depth = depths(tags)
@@ -170,10 +183,11 @@ def _split_text(page: Outline) -> bytes | None:
         open_tables = np.cumsum(_TABLE.find(tags.name) * (1 - 2 * tags.closing.view(np.int8)))
         ignored = np.sort(np.append(ignored, tags.start[parts[open_tables[parts] <= 0]]))
     if len(ignored) > _MANY:
-        markup = edited(markup, ignored[::15], ignored[::15], repeat(b"<!---->"))
+        places = ignored[::_PIECES_OF_A_NODE]
+        markup = edited(markup, places, places, repeat(b"<!---->"))
     if len(parts) > _MANY:
-        split, places = _BEFORE_TEXT_IN_TABLE.subn(rb"\1<wbr>", markup)
-        markup = split if places > _MANY // 10 else markup
+        split, pieces = _BEFORE_TEXT_IN_TABLE.subn(rb"\1<wbr>", markup)
+        markup = split if pieces > _MANY // 10 else markup
     return None if markup is page.markup else markup
 
 

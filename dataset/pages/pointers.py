@@ -35,7 +35,7 @@ class Refresh(NamedTuple):
 def canonical_of(document: Document, link_headers: Iterable[str]) -> str | None:
     """The canonical URL that the page names. Claims that contradict each other name none."""
     claims = {resolve(href, document.url) for href in link_targets(link_headers, "canonical")}
-    nodes = filter(_is_canonical_link, document.tree.tags("link"))
+    nodes = filter(_is_canonical_link, document.elements.named("link"))
     claims |= {document.resolve(node.attrs["href"] or "") for node in islice(nodes, MAX_POINTERS)}
     urls = set(filter(None, (page_url(claim or "") for claim in claims)))
     return urls.pop() if len(urls) == 1 else None
@@ -60,8 +60,7 @@ def link_targets(headers: Iterable[str], relation: str) -> Iterator[str]:
 
 def frames_of(document: Document) -> tuple[str, ...]:
     """The web pages that the first ``MAX_POINTERS`` frames and iframes show."""
-    tree = document.tree
-    nodes = tree.tags("iframe") if tree.body else tree.tags("frame")
+    nodes = document.elements.named("iframe" if document.tree.body else "frame")
     sources = [node.attrs.get("src") for node in nodes[:MAX_POINTERS] if "srcdoc" not in node.attrs]
     urls = (page_url(document.resolve(source) or "") for source in sources if source)
     return tuple(dict.fromkeys(url for url in urls if url and url != document.url))
@@ -70,7 +69,7 @@ def frames_of(document: Document) -> tuple[str, ...]:
 def refresh_of(document: Document, header: str) -> Refresh | None:
     """The first well-formed refresh, of the header and the meta tags, if it leads elsewhere."""
     declared = [(False, header, document.url)]
-    for node in document.tree.tags("meta"):
+    for node in document.elements.named("meta"):
         if (node.attrs.get("http-equiv") or "").lower() == "refresh":
             declared.append((_in_noscript(node), node.attrs.get("content") or "", document.base))
     for without_scripts, content, base in sorted(declared, key=lambda entry: entry[0])[

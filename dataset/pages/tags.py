@@ -93,8 +93,13 @@ def find_tags(markup: bytes) -> Tags:
     return tags.select(is_tag)
 
 
+def count_brackets(markup: bytes) -> int:
+    """``markup.count(b"<")``, several times faster on a long page."""
+    return int(np.count_nonzero(np.frombuffer(markup, np.uint8) == ord("<")))
+
+
 def rough_tags(markup: bytes) -> tuple[Positions, Names]:
-    """Every "<", also in comments and scripts, with the short name after it, or 0."""
+    """Every "<", also in comments and scripts, with the start tag's name cut to 8 bytes, or 0."""
     text = np.frombuffer(markup + _PADDING, np.uint8)
     start = np.flatnonzero(text == ord("<"))
     return start, _names_at(text, start + 1, words_left=1)

@@ -11,7 +11,7 @@ from crawler.middlewares import addresses
 from crawler.rendering.installation import find_browser
 from dataset.common.errors import InputError
 from tests.crawler.server import Answer, redirect
-from tests.support import dataset, menu, rows, run
+from tests.support import column, dataset, menu, rows, run
 
 
 @pytest.fixture
@@ -151,19 +151,25 @@ def test_pages_that_never_settle_are_cut_off_and_the_crawl_goes_on(serve, out, b
     restless = "let n = 0; setInterval(() => { app.innerHTML = `<a href=/found#${n++}>x</a>` }, 5)"
     site = serve(
         {
-            "/": menu("/restless", "/frozen", "/moved", "/tabs"),
+            "/": menu("/restless", "/frozen"),
             "/restless": shell(restless),
             "/frozen": shell("while (true);"),
-            "/moved": shell("location = '/new'"),
-            "/tabs": shell(showing("<a href=#/one>One</a>")),
         },
         lambda path: "<p>Plain",
     )
-    settings = ["-s", "DOWNLOAD_DELAY=0", "-s", "RENDER_TIMEOUT=3"]
+    settings = ["-s", "DOWNLOAD_DELAY=0", "-s", "RENDER_TIMEOUT=1"]
     done = run("scrapy", "crawl", "walker", "-a", f"seed={site.url}", "-a", f"out={out}", *settings)
     assert "did not settle" in done.stderr
-    assert read(out, site) == {"/", "/restless", "/found", "/new", "/tabs"}
+    assert read(out, site) == {"/", "/restless", "/found"}
     assert (site.url + "/frozen", "render-failed") in rows(out / "pages", "url", "skipped")
+
+
+def test_a_scripts_redirect_and_a_widgets_route_are_no_pages(serve, crawl, out, browser):
+    tabs = shell(showing("<a href=#/one>One</a>"))
+    site = serve({"/": shell("location = '/tabs'"), "/tabs": tabs})
+    crawl(site.url)
+    assert read(out, site) == {"/tabs"}
+    assert column(out / "pages", "redirect").count(site.url + "/tabs") == 2
 
 
 def test_a_public_pages_scripts_reach_no_private_address(serve, crawl, out, browser, monkeypatch):

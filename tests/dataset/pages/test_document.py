@@ -63,3 +63,12 @@ def test_routes_are_pages_where_they_are_the_way_round_a_scripted_site():
 def test_docsifys_id_is_a_place_on_the_page():
     html = '<section class="content"><article class="markdown-section">' + anchors("#/a?id=b")
     assert targets(html, "/#/") == ["/#/a"]
+
+
+@pytest.mark.parametrize("paragraphs", [1, 2_500, 5_000], ids=["small", "modest", "long"])
+@pytest.mark.parametrize("in_body", ["", "<META name=b><Area><script></script><!-- <link> -->"])
+def test_elements_are_those_that_a_search_finds(paragraphs, in_body):
+    head = "<meta name=a><LINK><script>'<meta>'</script>"
+    document = parse(head + "<p>Some text" * paragraphs + in_body, SITE)
+    for name in ("meta", "link", "script", "area", "iframe"):
+        assert document.elements.named(name) == document.tree.tags(name)

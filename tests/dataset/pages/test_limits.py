@@ -69,7 +69,7 @@ def test_size_limits(make, reason):
 )
 def test_a_long_page_that_is_cheap_is_left_as_it_is(shape):
     markup = (READ[shape](N) + "<b><a href=/x><i><u>bold</u></i></a></b>").encode()
-    assert within_limits(markup) == markup
+    assert within_limits(markup).markup == markup
 
 
 def test_an_old_page_keeps_its_links_and_their_text():
