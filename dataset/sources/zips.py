@@ -36,9 +36,9 @@ def local_header(file: IO[bytes], member: zipfile.ZipInfo) -> tuple[bytes, bytes
 def open_member(file: IO[bytes], package: zipfile.ZipFile, name: str) -> IO[bytes]:
     """Open a member of the ``package`` that was read from ``file``."""
     member = package.getinfo(name)
+    local_header(file, member)
     if member.compress_type != zipfile.ZIP_STORED or member.flag_bits & 1:
         return package.open(member)
-    local_header(file, member)
     return io.BufferedReader(_Window(file, file.tell(), member.file_size))
 
 

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 _FIRST_GAP = re.compile(r"\s*<row +(\w+)=")
 _GAP = re.compile(r"(\s*/>\s*<row)? +(\w+)=")
 _LAST_GAP = re.compile(rb"\s*/>\s*")
+_MOST_NAMES = 100
 _USUAL_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#xA;": "\n", "&#xD;": "\r"}
 _OTHER_ENTITY = re.compile(r"&(?!amp;)")
 # Real dumps have these in a few posts, though XML forbids them.
@@ -90,7 +91,7 @@ class _Split:
         first, *others = (gap.strip('"') for gap in gaps.dictionary.to_pylist())
         found = [_FIRST_GAP.fullmatch(first), *map(_GAP.fullmatch, others)]
         matches = [match for match in found if match]
-        if len(matches) < len(found):
+        if len(matches) < len(found) or len(found) > _MOST_NAMES:
             raise _Unusual
         self._names = np.array([match[match.re.groups] for match in matches])
         self._kinds = gaps.indices.to_numpy()
@@ -98,6 +99,9 @@ class _Split:
         self._count = int(self._row[-1]) + 1
         if np.count_nonzero(self._bytes == ord("<")) != self._count:
             raise _Unusual
+        names = np.unique(self._names, return_inverse=True)[1]
+        if np.bincount(self._row * len(names) + names[self._kinds]).max() > 1:
+            raise _Unusual  # a name repeats in a row, so damage has joined two
 
     def values(self, name: str) -> pa.Array:
         """One attribute of every row, with its entities."""
@@ -128,8 +132,6 @@ class _Split:
     def _attributes(self, name: str) -> NDArray[np.intp]:
         """Which of the values have this name and are not empty."""
         found = np.flatnonzero((self._names == name)[self._kinds])
-        if (np.diff(self._row[found]) == 0).any():  # damage has joined two rows
-            raise _Unusual
         return found[self._stops[found] > self._starts[found]]
 
 

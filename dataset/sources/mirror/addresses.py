@@ -5,6 +5,7 @@ A file's name leaves that open: ``a.html`` may have been ``/a``, and ``b/index.h
 as they were written, the page's canonical address, and the other URLs of its site.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from urllib.parse import unquote
@@ -20,6 +21,8 @@ from dataset.sources.mirror.names import (
 from dataset.sources.mirror.survey import SavedPage, Survey
 from dataset.urls import WEB_SCHEMES, origin_of, page_url, resolve
 
+_MOST_REDIRECTS = 0.2  # of a mirror's pages
+
 
 class Addresses:
     """The addresses of the pages in one folder, by their files' names."""
@@ -31,6 +34,8 @@ class Addresses:
         self.redirects: dict[str, str] = {}
         """From the other URLs that a file answers for."""
         self.urls = {name: url for name in pages if (url := self._url_of(name))}
+        for name, destination in self._saved_as_redirects().items():
+            self.redirects[self.urls[name]], self.urls[name] = destination, destination
         for name, url in self.urls.items():
             if (original := self._original_of(name)) and self.urls[original] != url:
                 self.redirects[url] = self.urls[original]
@@ -65,6 +70,23 @@ class Addresses:
         is_path_enough = origin_of(target) == origin_of(source) and _path(target)[1:2] != "/"
         return (_path(target) if is_path_enough else target) + mark + fragment
 
+    def _saved_as_redirects(self) -> dict[str, str]:
+        """If wget meets a redirect first, it saves the destination under that name alone.
+
+        The page's canonical URL then has no file. Where many have none, as with an old version of a
+        manual, they are other pages.
+        """
+        claims = {
+            name: own
+            for name, url in self.urls.items()
+            if self._survey.connected and not self._pages[name].httrack
+            if (own := self._stated_url(name)) and origin_of(own) == origin_of(url)
+            if own != url and not self._survey.page_at(name, own)
+        }
+        claimants = Counter(claims.values())
+        unique = {name: own for name, own in claims.items() if claimants[own] == 1}
+        return unique if len(unique) <= _MOST_REDIRECTS * len(self.urls) else {}
+
     def _original_of(self, name: str) -> str | None:
         """wget saves a redirect as a copy of its destination: its canonical page or a folder's."""
         other = self._canonical_of(name) or folder_named_like(name) + INDEX
@@ -75,11 +97,14 @@ class Addresses:
         stated = self._pages[name].stated
         return self._survey.page_at(name, stated[0]) if stated else None
 
+    def _stated_url(self, name: str) -> str | None:
+        return next(filter(None, map(page_url, self._pages[name].stated)), None)
+
     def _url_of(self, name: str) -> str | None:
         page, literal = self._pages[name], self._survey.literal[name]
         if url := page.httrack and self._from_comment(page.httrack, literal):
             return url
-        stated = next(filter(None, map(page_url, page.stated)), None)
+        stated = self._stated_url(name)
         # A folder may be named after a host and yet hold pages that were saved one by one.
         if not literal or (stated and not (self._has_base or self._survey.connected)):
             return stated

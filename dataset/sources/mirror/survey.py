@@ -17,7 +17,7 @@ from dataset.sources.mirror.names import (
 from dataset.urls import WEB_SCHEMES, origin_of, resolve
 
 _STRAY_LINKS = 0.02  # the share of links that a converted mirror may have left as they were
-_PATHS_THAT_SHOW_A_STYLE = 3
+_PATHS_THAT_SHOW_A_STYLE = 5
 
 
 class SavedPage(NamedTuple):

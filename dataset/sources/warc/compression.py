@@ -83,6 +83,7 @@ def _dictionary(stored: bytes) -> zstd.ZstdDict | None:
     try:
         if stored.startswith(_ZSTD_FRAME):
             stored = ZstdDecompressor().decompress(stored, _LARGEST_DICTIONARY)
-        return zstd.ZstdDict(stored)
+        ZstdDecompressor(dictionary := zstd.ZstdDict(stored))  # only this checks it
     except (zstd.ZstdError, ValueError):
         return None  # the frames that need it are then reported as damaged
+    return dictionary

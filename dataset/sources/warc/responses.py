@@ -90,6 +90,12 @@ def response_of(record: Record, method: str = "GET") -> Response | None:
     """What a response, resource or revisit record says of its URL. None for no web URL."""
     if not (url := url_of(record)):
         return None
+    response = _response(url, record, method)
+    is_segment = "segment-number" in record.fields and method == "GET"
+    return response._replace(deferred=True) if is_segment else response
+
+
+def _response(url: str, record: Record, method: str) -> Response:
     if not (message := message_of(record)):
         return Response(Capture(url, None, skipped="bad-status", captured=date_of(record)))
     status = 200 if message.status == 206 and starts_at_zero(message) else message.status
@@ -100,12 +106,11 @@ def response_of(record: Record, method: str = "GET") -> Response | None:
     may_be_page = status in (200, 203) or (is_revisit and status == 304)
     if not (may_be_page and may_be_html(capture.content_type)):
         return Response(capture)
-    if method == "HEAD":
+    if method == "HEAD" and not message.payload:
         return Response(capture._replace(skipped=NO_BODY))
     if is_revisit:
         return Response(capture._replace(skipped=REVISIT), deferred=True)
-    capture = with_body(capture, record, message)
-    return Response(capture, record.place, deferred="segment-number" in record.fields)
+    return Response(with_body(capture, record, message), record.place)
 
 
 def with_body(capture: Capture, record: Record, message: Message) -> Capture:
