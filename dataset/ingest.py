@@ -6,8 +6,10 @@ rerun can tell which of them are done.
 
 import hashlib
 import json
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,6 +47,7 @@ class _Progress:
     problems: list[str] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
     deferred: list[str] = field(default_factory=list)
+    responses: int = 0
 
 
 class _Job(NamedTuple):
@@ -71,30 +74,44 @@ def ingest(
     """
     protected = {file.location for file in inputs.files} | {one.location for one in inputs.sources}
     with writing(crawl, _manifest(inputs, labeller), force=force, inputs=protected) as target:
-        done = defaultdict(set)
-        for part in target.parts():
-            done[part.partition("-")[0]].add(part)
-        keys = (f"{index:06}" for index in range(len(inputs.sources)))
-        jobs = [_Job(key, one, done[key]) for key, one in zip(keys, inputs.sources, strict=True)]
-        writer, outcomes = _Writer(target, labeller), []
+        writer, jobs = _Writer(target, labeller), _jobs(inputs, target)
         if by_source:
+            outcomes = []
             for outcome in spread(writer.write_source, jobs):
                 outcomes.append(outcome)
                 on_progress(1)
         else:
             outcomes = [writer.write_source(job, spread, on_progress) for job in jobs]
-        # A cluster is sent all its jobs at once, which these could be too many for.
-        list(
-            (in_order if by_source else spread)(
-                writer.write_part, _completed_parts(inputs, outcomes, target, len(done[_COMPLETED]))
-            )
-        )
-        if any(source.has_markup for source in inputs.sources):
-            finish(target, labeller, spread)
         target.refresh()
-        summary = summarise(target)
+        if any(source.has_markup for source in inputs.sources):
+            for part in _completed_parts(inputs, outcomes, target):
+                writer.write_part(part)
+            finish(target, labeller, spread)
+        return _account(inputs, outcomes, target)
+
+
+def _jobs(inputs: Inputs, crawl: Crawl) -> list[_Job]:
+    done = defaultdict(set)
+    for part in crawl.parts():
+        done[part.partition("-")[0]].add(part)
+    return [_Job(f"{n:06}", source, done[f"{n:06}"]) for n, source in enumerate(inputs.sources)]
+
+
+def _account(inputs: Inputs, outcomes: Sequence[_Progress], crawl: Crawl) -> Ingested:
+    """What the user is told."""
+    summary = summarise(crawl)
     problems = [problem for outcome in outcomes for problem in outcome.problems]
     left_out = sum((Counter(outcome.left_out) for outcome in outcomes), Counter())
+    if all(source.has_markup for source in inputs.sources):
+        rows = summary.pages + summary.redirects + sum(summary.skipped.values())
+        responses = sum(outcome.responses for outcome in outcomes)
+        left_out += Counter({"further captures of a URL": responses - rows})
+    marks = (pages["partial"].combine_chunks() for pages in crawl.scan("pages", ["partial"]))
+    if partial := sum(column.true_count for column in marks):
+        problems.append(
+            f"The input holds only the start of {partial:,} of the pages, so some of their links "
+            "are missing. pages/ marks them as partial."
+        )
     return Ingested(summary, problems + inputs.warnings(), dict(left_out))
 
 
@@ -114,11 +131,11 @@ def _manifest(inputs: Inputs, labeller: Labeller) -> Manifest:
 
 
 def _completed_parts(
-    inputs: Inputs, outcomes: Sequence[_Progress], crawl: Crawl, earlier: int
+    inputs: Inputs, outcomes: Sequence[_Progress], crawl: Crawl
 ) -> Iterable[tuple[str, Part]]:
     """The deferred responses of the URLs that have no whole page without them."""
     urls = {url for outcome in outcomes for url in outcome.deferred}
-    crawl.refresh()
+    earlier = sum(part.startswith(_COMPLETED) for part in crawl.parts())
     for pages in crawl.scan("pages", ["url", "links", "partial"]) if urls else ():
         urls -= {row["url"] for row in pages.to_pylist() if row["links"] and not row["partial"]}
     sources = zip(inputs.sources, outcomes, strict=True)
@@ -148,15 +165,20 @@ class _Writer:
         progress = self._begin(job)
         if progress.done:
             return progress
-        with TemporaryDirectory(prefix="linkroles-") as scratch:
-            reading, failures = Reading(spread, Path(scratch)), list[str]()
+        with self._scratch(job.key) as scratch:
+            reading, failures = Reading(spread, scratch), list[str]()
             parts = _numbered(job.key, _until_failure(job.source, reading, failures))
             for pages in spread(self.write_part, (one for one in parts if one[0] not in job.done)):
                 on_progress(pages)
         if failures:  # the cause may pass, so a rerun tries again
             return _Progress(progress.version, problems=reading.problems + failures)
         progress = _Progress(
-            progress.version, True, reading.problems, dict(reading.left_out), reading.deferred
+            progress.version,
+            True,
+            reading.problems,
+            dict(reading.left_out),
+            reading.deferred,
+            reading.responses,
         )
         self.crawl.save_progress(job.key, json.dumps(asdict(progress)).encode())
         return progress
@@ -166,6 +188,18 @@ class _Writer:
         tables = part.tables(self.labeller)
         self.crawl.commit(name, tables)
         return len(tables["pages"]) - int(tables["pages"]["links"].null_count)
+
+    @contextmanager
+    def _scratch(self, key: str) -> Iterator[Path]:
+        """In the crawl's folder, which has room, and where a rerun clears what a kill left."""
+        with ExitStack() as stack:
+            parent = (
+                self.crawl.root if self.crawl.local else stack.enter_context(TemporaryDirectory())
+            )
+            folder = Path(parent, f".linkroles-scratch-{key}")
+            shutil.rmtree(folder, ignore_errors=True)
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            yield folder
 
     def _begin(self, job: _Job) -> _Progress:
         """A source's stored progress. Refuses an archive that changed after it was read."""
@@ -189,9 +223,10 @@ def _until_failure(source: Source, reading: Reading, failures: list[str]) -> Ite
     """A source's parts. One that cannot be read costs only itself, not the other sources."""
     try:
         yield from source.parts(reading)
-    except InputError as error:
-        failures.append(str(error))
-    except OSError as error:
+    except (InputError, OSError) as error:
         if not source.has_markup:  # it also writes, and a full disk must stop the ingest
             raise
-        failures.append(f"{source.location} cannot be read: {error.strerror or error}.")
+        unreadable = (
+            f"{source.location} cannot be read: {getattr(error, 'strerror', None) or error}."
+        )
+        failures.append(str(error) if isinstance(error, InputError) else unreadable)

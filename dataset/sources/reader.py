@@ -52,10 +52,11 @@ class Reading:
 
     spread: Spread
     scratch: Path
-    """An empty folder, which lasts until the source's parts are written."""
+    """A folder that the source may create. It is removed once its parts are written."""
     problems: list[str] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     deferred: list[str] = field(default_factory=list)
+    responses: int = 0
 
 
 class Part(Protocol):
@@ -90,6 +91,7 @@ class Source(ABC):
 
         def responses() -> Iterator[Response]:
             for response in self.responses(reading.problems.append):
+                reading.responses += 1
                 if response.deferred:
                     reading.deferred.append(response.capture.url)
                 yield response

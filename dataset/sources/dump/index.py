@@ -10,8 +10,16 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dataset.common.errors import InputError
+
 INDEXED = pa.schema([("id", pa.int64()), ("question", pa.int64()), ("title", pa.string())])
 """A question has a title, and is its own question. A post created too late has no question."""
+
+_CREATE = """
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS posts (id INTEGER PRIMARY KEY, question, title);
+"""
 
 
 class PostIndex(NamedTuple):
@@ -21,13 +29,13 @@ class PostIndex(NamedTuple):
 
     def add(self, posts: pa.Table) -> None:
         """Add rows of ``INDEXED``."""
-        with closing(sqlite3.connect(self.path)) as database, database:
-            database.executescript(
-                "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                "CREATE TABLE IF NOT EXISTS posts (id INTEGER PRIMARY KEY, question, title)"
-            )
-            rows = zip(*posts.to_pydict().values(), strict=True)
-            database.executemany("INSERT OR IGNORE INTO posts VALUES (?, ?, ?)", rows)
+        rows = zip(*posts.to_pydict().values(), strict=True)
+        try:
+            with closing(sqlite3.connect(self.path)) as database, database:
+                database.executescript(_CREATE)
+                database.executemany("INSERT OR IGNORE INTO posts VALUES (?, ?, ?)", rows)
+        except sqlite3.OperationalError as error:  # such as a full disk
+            raise InputError(f"{self.path} cannot be written: {error}.") from None
 
     def questions(self, posts: pa.Array) -> pa.Array:
         """The id of each post's question, or null."""

@@ -26,6 +26,7 @@ def dump_parts(
     tables: Mapping[str, Table], site: Site, until: str | None, reading: Reading
 ) -> Iterator[Part]:
     """The question pages, then the lists."""
+    reading.scratch.mkdir(parents=True)
     index, items = PostIndex(reading.scratch / "posts"), ExternalSort(reading.scratch / "items")
     index.add(INDEXED.empty_table())
     for name in TABLES:  # posts come first, since the others are looked up in their index

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from dataset.common.errors import InputError
 from dataset.sources.dump.site import Site
-from dataset.sources.dump.tables import TABLES, Table, tables_in_7z
+from dataset.sources.dump.tables import TABLES, Table, has_rows, tables_in_7z
 from dataset.sources.files import File
 from dataset.sources.reader import OnWarning, Options, Part, Reading, Response, Source
 
@@ -23,30 +23,35 @@ def find_dumps(files: Sequence[File], options: Options) -> Iterator[Source]:
     """A source for each site that has a table of posts among the files."""
     sites: defaultdict[str, dict[File, dict[str, Table]]] = defaultdict(dict)
     for file in files:
-        path = PurePosixPath(
-            file.location.lower() if file.local else file.location.lower().partition("?")[0]
-        )
+        address = file.location if file.local else file.location.partition("?")[0]
+        path = PurePosixPath(address.lower())
         if xml := _XML_NAME.fullmatch(path.name):
-            name = _TABLE_SUFFIX.sub("", _COPY_SUFFIX.sub("", path.parent.name))
-            sites[name][file] = {xml[1]: Table(xml[1], file.location)}
+            table = Table(xml[1], file.location)
+            if table.name != "posts" or has_rows(table):  # a mirror may have a feed of that name
+                sites[_site_named_by(path.parent.name)][file] = {table.name: table}
         elif path.suffix == ".7z":
-            stem = _COPY_SUFFIX.sub("", path.stem)
-            name, only = _TABLE_SUFFIX.sub("", stem) or path.parent.name, _TABLE_SUFFIX.search(stem)
-            # Only files that are wanted are opened, so never Stack Overflow's archive of users.
+            name = _site_named_by(path.stem) or path.parent.name
+            # Stack Overflow has an archive for each table, and only those wanted are opened.
+            only = _TABLE_SUFFIX.search(_COPY_SUFFIX.sub("", path.stem))
             wanted = [table for table in TABLES if not only or table == only[1]]
             may_salvage = bool(_HOST.fullmatch(name) or not file.folder)
-            tables = tables_in_7z(file.location, wanted, salvage=may_salvage) if wanted else {}
-            sites[name][file] = tables
+            sites[name][file] = (
+                tables_in_7z(file.location, wanted, salvage=may_salvage) if wanted else {}
+            )
     dumps = list(filter(None, (_dump(name, own, options) for name, own in sites.items())))
     if options.base and dumps[1:]:
         raise InputError(f"--base names one site, and the input has {len(dumps)} dumps. Omit it.")
     return iter(dumps)
 
 
+def _site_named_by(name: str) -> str:
+    return _TABLE_SUFFIX.sub("", _COPY_SUFFIX.sub("", name))
+
+
 def _dump(name: str, files: dict[File, dict[str, Table]], options: Options) -> Source | None:
     tables: dict[str, Table] = {}
     for own in files.values():
-        for table in (own[name] for name in TABLES if name in own):
+        for table in (table for table in own.values() if table.name in TABLES):
             known = tables.setdefault(table.name, table)
             # An archive beside its unpacked files is one dump; two of either kind are two.
             if known != table and bool(known.member) == bool(table.member):
@@ -96,4 +101,6 @@ class Dump(Source):
                 f"The dump of {self.location} has no {TABLES[name]}, so the links from that table "
                 "are missing."
             )
+        read = {table.location for table in self.tables.values()}
+        reading.left_out["files of other tables"] += len(self.files) - len(read)
         return dump_parts(self.tables, Site(self.location, self.host), self.until, reading)

@@ -50,6 +50,13 @@ class Table(NamedTuple):
                 yield from iter(partial(file.read, _BLOCK), b"")
 
 
+def has_rows(table: Table) -> bool:
+    """Whether an XML file starts as a dump's table does, in UTF-8 or UTF-16."""
+    with open_file(table.location) as file:
+        start = file.read(_PACKED_BLOCK).replace(b"\0", b"")
+    return b"<row " in start
+
+
 def tables_in_7z(location: str, wanted: Collection[str], *, salvage: bool) -> dict[str, Table]:
     """The wanted tables that an archive has. With ``salvage``, a damaged one may have any."""
     from py7zr import SevenZipFile  # slow to import

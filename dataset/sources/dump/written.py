@@ -13,10 +13,10 @@ _ANCHOR = re.compile(
     r"""<a\s((?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+)>((?:[^<]++|<(?!/?a[\s>]))*+)""", re.IGNORECASE
 )
 _USUAL_ATTRIBUTES = re.compile(r'href="([^"]*)"(?: rel="([^"]*)")?')
-_ATTRIBUTE = re.compile(r"""([^\s=]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*))""")
+_ATTRIBUTE = re.compile(r"""(?<!\S)([^\s=]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*))""")
 _TAG = re.compile(r"<[^<>]*>")
 _ALT = re.compile(r'<img\s[^<>]*?\balt="([^"]*)"', re.IGNORECASE)
-_ENTITY = re.compile(r"&#?\w+;")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 
 _URL = r"(?:https?|ftp)://(?:[^\s<>\"`()\[\]]++|\([^\s<>()]*+\)|\[[^\s<>\[\]]*+\])++"
 _IN_COMMENT = re.compile(

@@ -63,7 +63,8 @@ class Addresses:
         if file == name and mark and not self._pages[name].httrack:
             return mark + fragment  # wget puts the file's name before a link within the page
         target, resolved = self.urls.get(file or ""), resolve(reference, source)
-        if not target and "%3F" in reference and resolved and resolved.startswith(WEB_SCHEMES):
+        has_query = "%3F" in reference or "@" in reference
+        if not target and has_query and resolved and resolved.startswith(WEB_SCHEMES):
             target = literal_url(origin_of(resolved), unquote(_path(resolved)[1:]))  # not a page
         if not target or target == resolved:
             return href

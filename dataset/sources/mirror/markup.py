@@ -23,9 +23,9 @@ _REFERENCE = re.compile(
 )
 _ANY_ADDRESS = re.compile(rb"""(?:href|src|srcset|action)=(?:"[^"<]*+"|'[^'<]*+')""")
 _REFRESH = re.compile(r"\d+\s*;\s*url\s*=\s*", re.IGNORECASE)
-_ENTITY = re.compile(r"&#?\w+;")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+)")
-_MIRRORED_FROM = re.compile(rb"<!-- Mirrored from ([^\n]{1,4000}?) by HTTrack")
+_MIRRORED_FROM = re.compile(rb"<!-- Mirrored from ([^\n<]{1,4000}?) by HTTrack")
 _HEAD = re.compile(rb"<(?:html|head)[\s>]", re.IGNORECASE)
 _HEAD_END = re.compile(rb"</head\s*>|\Z", re.IGNORECASE)
 

@@ -5,7 +5,6 @@ import hashlib
 import lzma
 import zipfile
 import zlib
-from contextlib import suppress
 from random import Random
 
 import brotli
@@ -172,6 +171,8 @@ def test_of_two_partial_pages_the_longer_wins_and_of_two_errors_the_lasting(writ
     )
     assert result.pages[f"{SITE}/"]["links"] == len(result.links) > 100
     assert result.pages[f"{SITE}/gone"]["status"] == 404
+    assert result.summary["left_out"] == {"further captures of a URL": 2}
+    assert "1 of the pages" in result.summary["problems"][0]
 
 
 def test_a_request_belongs_to_the_response_that_it_names(write, ingest):
@@ -299,13 +300,15 @@ def test_a_wacz_that_is_cut_short_gives_its_whole_records(write, ingest):
 def test_no_damage_gives_another_error_than_ours(write, container):
     rng = Random(container)
     whole = CONTAINERS[container]([*RECORDS, *LESSER.values(), record("/r", b"", "revisit")])
-    read = 0
+    complaints = []
     for _ in range(25):
         damaged, start = bytearray(whole), rng.randrange(len(whole))
         damaged[start : start + rng.choice([1, 9, 999])] = rng.randbytes(rng.choice([0, 1, 9]))
-        with suppress(InputError):
-            read += len(list(find_inputs([str(write(damaged))]).captures(lambda _: None)))
-    assert read or container == "bzip2"  # which checks a whole block before it gives any of it
+        try:
+            list(find_inputs([str(write(damaged))]).captures(complaints.append))
+        except InputError as error:
+            complaints.append(str(error))
+    assert len(complaints) > 10
 
 
 @pytest.mark.parametrize(

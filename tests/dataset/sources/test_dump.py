@@ -159,7 +159,8 @@ def test_the_template_is_rebuilt_from_the_relations(folder, ingest):
         own = [link for link in result.links if link["source"] == url]
         assert [link["position"] for link in own] == list(range(page["links"]))
         assert page["suggestion"] == sum(link["role"] == "suggestion" for link in own)
-    assert sum(result.summary["left_out"].values()) == 2
+    assert list(result.summary["left_out"].values()) == [1, 1, 1]  # Users.xml, the wiki, the orphan
+    assert not list(result.crawl.glob(".linkroles*"))
     assert not re.search("Lovelace|Marylebone|Grace", repr(result))
     assert KeptPages(str(result.crawl)).get(RYE) is None
 
@@ -194,6 +195,12 @@ def test_every_packaging_gives_the_same_crawl(folder, ingest, tmp_path):
         ingest(renamed)
     with pytest.raises(InputError, match=r"no Posts\.xml"):
         ingest(apart / f"{HOST}-Comments.7z")
+
+
+def test_a_feed_named_like_a_table_is_no_dump(ingest, tmp_path):
+    (tmp_path / "posts.xml").write_text("<rss></rss>")
+    (tmp_path / "index.html").write_text('<a href="/a">')
+    assert list(ingest(tmp_path, "--base", SITE).pages) == [f"{SITE}/", f"{SITE}/index.html"]
 
 
 def test_the_card_says_what_is_reconstructed_and_whose_it_is(folder, ingest, tmp_path):
