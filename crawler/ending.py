@@ -19,6 +19,8 @@ _PASSING = frozenset(
         *("out-of-memory", "internal-error", "needs-rendering", "render-failed", "replay-failed"),
     ]
 )
+_FAULTS_OF_A_HOST = ("no-such-host", "certificate", "tls")
+"""These pass too, on a host that has given pages or is a seed's."""
 _LEFT_BY_CHOICE = {
     "nofollow": "pages ask robots not to follow their links (if the site is yours, add "
     "--nofollow ignore; for scrapy, -a nofollow=ignore)",
@@ -36,6 +38,12 @@ def is_passing(visit: Visit) -> bool:
     if visit.captured:  # an archive would give the same again
         return False
     return visit.skipped in _PASSING or (visit.skipped or "").startswith("http-5")
+
+
+def is_definite(visit: Visit) -> bool:
+    """Whether a fetch says what has become of a page, so that its row may replace the page's."""
+    answered = visit.status is not None and (visit.status < 400 or visit.status in (404, 410))
+    return (answered or visit.skipped == "robots") and not is_passing(visit)
 
 
 @dataclass(frozen=True)
@@ -59,15 +67,20 @@ class Tally:
     """Reasons that other components give for the crawl's being partial."""
     _failed: dict[int, str] = field(default_factory=dict)  # for a passing cause
     _seed_failures: dict[int, str] = field(default_factory=dict)
+    _unconnected: dict[int, str] = field(default_factory=dict)
     _partial: int = 0
+    _refused: int = 0
 
     def add(self, page: int, visit: Visit, why: str = "") -> None:
         """Take note of a URL's row. ``why`` words its failure for the user."""
         self._partial += bool(visit.partial)
-        if is_passing(visit):
-            self._failed[page] = visit.skipped or ""
-        else:
+        if is_definite(visit):
             self.earlier.stale.discard(page)
+        elif is_passing(visit) or page in self.earlier.stale:
+            self._failed[page] = visit.skipped or ""
+        elif visit.skipped in _FAULTS_OF_A_HOST:
+            self._unconnected[page] = visit.skipped
+        self._refused += visit.status in (401, 403) and not visit.captured
         if visit.skipped and visit.skipped != "sitemap":
             answered = f"it answered HTTP {visit.status}" if (visit.status or 0) >= 300 else ""
             why = why or _WHY.get(visit.skipped) or answered or f"it is {visit.skipped}"
@@ -83,6 +96,9 @@ class Tally:
 
     def ending(self, closed_by: str, stopped_hosts: dict[str, str]) -> Ending:
         """Sum the run up. ``closed_by`` is Scrapy's reason for closing the spider."""
+        graph = self.walk.graph
+        working = set(map(graph.host, [*graph.links, *self.walk.admission.seeds]))
+        self._failed |= {p: why for p, why in self._unconnected.items() if graph.host(p) in working}
         passed_over = Counter(self.walk.admission.passed_over.values())
         unfetched = self._unfetched()
         reasons = [
@@ -122,7 +138,9 @@ class Tally:
         del counts["host-stopped"]
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common(4))
         failed = f"some URLs failed for what may be a passing cause ({kinds}; a rerun tries again)"
-        return [failed] if counts else []
+        # A few refusals are pages for members. So many are a block.
+        blocked = f"the site refused most URLs ({self._refused:,} with HTTP 401 or 403)"
+        return [*[failed] * bool(counts), *[blocked] * (self._refused > self.walk.pages)]
 
     def _limits(self) -> list[str]:
         return [

@@ -14,13 +14,15 @@ from crawler.workers import Workers, labelling_workers
 from dataset.common.errors import InputError
 
 _ALLOCATIONS_PER_COLLECTION = 30_000
+_MANY_PAGES_A_SECOND = 50
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
 def at_full_speed(job: Job) -> Iterator[Workers | None]:
-    """Set this process up for a crawl without a delay, where CPU time is the bottleneck."""
-    if job.settings.getfloat("DOWNLOAD_DELAY") or job.options.archive:
+    """Set this process up for a crawl in which CPU time counts: no delay, or many hosts."""
+    delay = job.settings.getfloat("DOWNLOAD_DELAY")
+    if job.options.archive or len(job.seeds.urls) < _MANY_PAGES_A_SECOND * delay:
         yield None
         return
     count, thresholds = job.cores, gc.get_threshold()

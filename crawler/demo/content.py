@@ -42,6 +42,8 @@ _OUTSIDE = (
 
 @dataclass(frozen=True)
 class Post:
+    """A question's text, or an answer."""
+
     number: int
     author: int
     votes: int
@@ -52,6 +54,8 @@ class Post:
 
 @dataclass(frozen=True)
 class Question:
+    """A question, with its own post first."""
+
     number: int
     title: str
     tags: list[str]

@@ -45,7 +45,7 @@ class OutageMiddleware:
             assert self._crawler.spider
             retry = get_retry_request(request, spider=self._crawler.spider, reason="dataloss")
             return retry or response
-        elif response.status == 200 and not request.meta.get("robots"):
+        elif response.status == 200 and request.meta.get("approved"):
             self._hosts.at(request.url).last_page = request
         return response
 

@@ -14,7 +14,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from crawler.captures import capture_of, prose_of
-from crawler.ending import Ending, Tally, is_passing
+from crawler.ending import Ending, Tally, is_definite
 from crawler.failures import INTERNAL_ERROR, Closing, refusal_for
 from crawler.items import LinkItem, PageItem, link_items
 from crawler.job import Job
@@ -143,8 +143,8 @@ class WalkerSpider(Spider):
 
     def _request(self, fetch: Fetch, method: str) -> Request:
         meta: dict[str, object] = {"trusted": fetch.trusted, "approved": True, "verbatim_url": True}
-        if self.options.archive:
-            meta["dont_retry"] = True
+        if self.options.archive or fetch.page in self.walk.sitemaps.robots_files:
+            meta.update(dont_retry=True, dont_cache=True)  # a middleware answers, not the site
         if fetch.queue == Queue.REFUSED:
             meta["refused_before"] = True
         if fetch.page in self.walk.sitemaps.robots_files:
@@ -204,7 +204,7 @@ class WalkerSpider(Spider):
             result, capture = result._replace(skipped="sitemap"), None
         if fetch.page not in self.walk.sitemaps.robots_files:
             self.tally.add(fetch.page, result, why)
-            if not (fetch.queue == Queue.STALE and is_passing(result)):  # the old page stays
+            if fetch.queue != Queue.STALE or is_definite(result):  # or else the old page stays
                 output.append(PageItem(result, self._to_keep(result, capture)))
         if self._feeds and result.page is not None:
             output += link_items(result.page)

@@ -1,6 +1,7 @@
 import json
 import resource
 import signal
+import socket
 
 import pytest
 
@@ -88,6 +89,23 @@ def test_a_rerun_asks_again_for_what_a_passing_block_refused(serve, crawl, out):
         {"http-404": 1},
     )
     assert site.paths.count("/gone") == site.paths.count("/") == 1
+
+
+def test_a_block_that_lasts_leaves_a_rerun_partial(serve, crawl):
+    site = serve({"/": menu(*"abcdefghijkl")}, lambda path: Answer(403))
+    assert [crawl(site.url, "--json").figures["complete"] for _ in range(2)] == [False, False]
+
+
+def test_a_rerun_without_a_network_loses_nothing(serve, crawl, out, newer_labeller, monkeypatch):
+    def offline(host, *_, **__):
+        raise socket.gaierror(socket.EAI_NONAME, host)
+
+    seed = serve({}, ring(30)).url.replace("127.0.0.1", "localhost") + "/p0"
+    crawl(seed, "--no-keep", "--pages", 10)
+    monkeypatch.setattr(socket, "getaddrinfo", offline)
+    assert not crawl(seed, "--json").figures["complete"]
+    newer_labeller()
+    assert crawl(seed, "--json").figures["pages"] == 10
 
 
 def test_pages_for_members_do_not_make_a_rerun_partial(serve, crawl):

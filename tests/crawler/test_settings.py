@@ -55,6 +55,13 @@ def test_the_cache_answers_a_second_crawl(serve, crawl, tmp_path):
     assert site.paths == ["/", "/a"]
 
 
+def test_the_cache_keeps_robots_txt_as_the_site_sent_it(serve, crawl, tmp_path):
+    site = serve({"/robots.txt": "User-agent: *\nDisallow: /a", "/": menu("/a"), "/a": "<p>"})
+    for _ in range(2):
+        crawl(site.url, "-sHTTPCACHE_ENABLED=1", f"-sHTTPCACHE_DIR={tmp_path / 'c'}", "--force")
+    assert site.paths == ["/"]
+
+
 def test_autothrottle_sets_the_pace(serve, crawl):
     site = serve({"/": menu("/a"), "/a": "<p>"})
     crawl(site.url, "-sAUTOTHROTTLE_ENABLED=1", "-sAUTOTHROTTLE_START_DELAY=0.6")
