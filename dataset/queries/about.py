@@ -14,8 +14,8 @@ class About:
     """A crawl in a few facts."""
 
     name: str
-    origin: str
-    """The scheme and host that has the most pages."""
+    origin: str | None
+    """The scheme and host that has over half of the pages, if one has."""
     seeds: list[str]
     date: str
     pages: int
@@ -31,15 +31,14 @@ def describe_crawl(crawl: Crawl, index: Database) -> About:
     origins = index.rows("""
         SELECT regexp_extract(url, '^[^/]*//[^/]*') AS origin, count(*) AS pages
         FROM pages WHERE links IS NOT NULL GROUP BY origin ORDER BY pages DESC, origin""")
-    main = origins[0]["origin"]
-    others = len(origins) - 1
+    main, pages = origins[0], sum(origin["pages"] for origin in origins)
+    host = main["origin"].partition("//")[2]
     return About(
-        main.partition("//")[2]
-        + (f" and {others:,} more host{'s' * (others > 1)}" if others else ""),
-        main,
+        f"{host} and {len(origins) - 1:,} more" if origins[1:] else host,
+        main["origin"] if main["pages"] > pages / 2 else None,
         manifest.seeds,
         manifest.created[:10],
-        sum(origin["pages"] for origin in origins),
+        pages,
         index.value("SELECT count(*) FROM labelled_links"),
         _coverage(crawl, index),
         dump_notices(manifest),

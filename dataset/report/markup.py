@@ -4,6 +4,8 @@ Nothing of the page is copied but its text and its direction. Each element becom
 ``span``, which no parser closes early, so the page cannot break out of the view that holds it.
 """
 
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
@@ -23,6 +25,7 @@ MAX_LINKS = 20_000
 MAX_BYTES = 4 << 20
 _MAX_DEPTH = 200  # browsers flatten a tree at 512
 _LABEL_LENGTH = 60
+_DIRECTION_SAMPLE = 5_000  # characters
 
 _BLOCKS = """
     address article aside blockquote body caption center dd details dialog div dl dt fieldset
@@ -76,7 +79,14 @@ def _markup(capture: Capture, links: Sequence[Link], attributes: Attributes) -> 
     root = document.tree.root
     assert root is not None
     body = "".join(_pieces(root, by_node, attributes))
-    return Markup(f'<div class="crawled" dir="auto">{body}</div>')
+    direction = _direction_of_words(" ".join([document.title, *found.text]))
+    return Markup(f'<div class="crawled" dir="{direction}">{body}</div>')
+
+
+def _direction_of_words(text: str) -> str:
+    """The direction of most of the letters, for a page that sets its own only in a style sheet."""
+    kinds = Counter(map(unicodedata.bidirectional, text[:_DIRECTION_SAMPLE]))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
 def _pieces(root: LexborNode, links: dict[int, Link], attributes: Attributes) -> Iterator[str]:

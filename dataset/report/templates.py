@@ -18,7 +18,7 @@ ROLE_MEANINGS = {
 _URL_LENGTH = 300
 
 
-def environment(origin: str, *packages: str) -> Environment:
+def environment(origin: str | None, *packages: str) -> Environment:
     """Loads the templates of ``packages`` and the shared ones. URLs in ``origin`` show as paths."""
     loaders = [PackageLoader(package, "assets") for package in (*packages, __package__)]
     jinja = Environment(
@@ -63,9 +63,9 @@ def share(count: int, total: int) -> str:
     return "<0.1%" if percent < 0.1 else ">99.9%" if percent > 99.9 else f"{percent:.1f}%"
 
 
-def readable(url: str, origin: str) -> str:
+def readable(url: str, origin: str | None) -> str:
     """A URL as an address bar shows it, and without the origin if that is the crawl's own."""
-    if url.startswith(f"{origin}/"):
+    if origin and url.startswith(f"{origin}/"):
         url = url.removeprefix(origin)
     decoded = unquote(url)
     if decoded.isprintable() and "\N{REPLACEMENT CHARACTER}" not in decoded:

@@ -82,6 +82,16 @@ def test_a_key_corrects_the_link_pointed_at_and_undo_works_by_key_and_mouse(cont
     assert saved(tmp_path) == set()
 
 
+def test_the_wheel_brings_another_link_under_the_pointer(context, url):
+    tab = context.new_page()
+    tab.goto(f"{url}/links?order=position")
+    tab.hover("[data-link='1']")
+    tab.mouse.wheel(0, 800)
+    under = tab.locator("[data-link]:hover")
+    expect(under).not_to_have_attribute("data-link", "1")
+    expect(under).to_have_attribute("data-current", "")
+
+
 def test_a_whole_slot_is_corrected_from_one_of_its_links(context, url):
     tab = open_post(context, url, 7)
     tab.click("#link-1")

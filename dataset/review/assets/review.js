@@ -30,10 +30,30 @@ function say(message, failed = false) {
   byId("undo").disabled = !undos.length;
 }
 
+/** Fetch and show, one request at a time. Calls made meanwhile become one, whose answer is shown. */
+function latestOnly(url, show) {
+  let running = false;
+  let again = false;
+  return async function update() {
+    again = running;
+    if (running || !url()) return;
+    running = true;
+    try {
+      const fresh = await fetchDocument(url());
+      if (!again) show(fresh);
+    } catch (error) {
+      if (!byId("status").classList.contains("failed")) say(error.message, true);
+    }
+    running = false;
+    if (again) update();
+  };
+}
+
 // The current link or slot: the one pointed at, or else the one last clicked or moved to.
 
 let pointed = null;
 let chosen = null;
+let byKeys = false; // keys scroll the view, which slides other links under a resting pointer
 const current = () => pointed ?? chosen;
 
 function markCurrent() {
@@ -41,6 +61,7 @@ function markCurrent() {
   if (marked === current()) return;
   marked?.removeAttribute("data-current");
   current()?.setAttribute("data-current", "");
+  if (current()) byId("inspector")?.classList.add("stale");
   inspect();
 }
 
@@ -57,25 +78,20 @@ function step(distance) {
   next.focus();
 }
 
-// One request at a time, so that a sweep of the pointer does not queue one for each link.
-let inspecting = false;
-let inspectAgain = false;
-
-async function inspect() {
-  const inspector = byId("inspector");
-  if (!inspector || !current()) return;
-  inspectAgain = inspecting;
-  if (inspecting) return;
-  inspecting = true;
-  try {
-    const fresh = await fetchDocument(`/link?id=${current().dataset.link}`);
-    if (!inspectAgain) patchChildren(inspector, fresh.body);
-  } catch (error) {
-    say(error.message, true);
-  }
-  inspecting = false;
-  if (inspectAgain) inspect();
+function point(event) {
+  if (event.type === "pointermove") byKeys = false;
+  if (byKeys || event.pointerType === "touch") return;
+  pointed = event.type === "pointerleave" ? null : event.target.closest(THINGS);
+  markCurrent();
 }
+
+const inspect = latestOnly(
+  () => byId("inspector") && current() && `/link?id=${current().dataset.link}`,
+  (fresh) => {
+    patchChildren(byId("inspector"), fresh.body);
+    byId("inspector").classList.remove("stale");
+  },
+);
 
 // Showing what the server holds
 
@@ -99,23 +115,30 @@ function patchChildren(old, fresh) {
   else old.replaceChildren(...freshes);
 }
 
-async function refresh() {
-  // The rows on screen stay, even those that a correction takes out of the filter.
+/** This view with the rows now on screen, even those that a correction takes out of its filter. */
+function sameRows() {
   const url = new URL(location);
   for (const row of document.querySelectorAll("#links [data-link], #slots [data-slot]")) {
     url.searchParams.append("shown", row.dataset.link ?? row.dataset.slot);
   }
-  const fresh = await fetchDocument(url);
+  return url;
+}
+
+const refreshView = latestOnly(sameRows, (fresh) => {
   patch(document.querySelector("main"), fresh.querySelector("main"));
   patch(byId("correction-count"), fresh.getElementById("correction-count"));
   if (!pointed?.isConnected) pointed = null;
   if (!chosen?.isConnected) chosen = null;
-  inspect();
   pollIfPending();
+});
+
+function refresh() {
+  inspect();
+  refreshView();
 }
 
 function pollIfPending() {
-  if (document.querySelector("[data-pending]")) setTimeout(() => enqueue(), POLL);
+  if (document.querySelector("[data-pending]")) setTimeout(refreshView, POLL);
 }
 
 // Changes go out one at a time, in order. The view is refreshed after the last that waits.
@@ -123,13 +146,15 @@ function pollIfPending() {
 let queue = Promise.resolve();
 let waiting = 0;
 
-function enqueue(change = async () => {}) {
+function enqueue(change) {
   waiting += 1;
   queue = queue
     .then(change)
     .catch((error) => say(`Not saved. ${error.message}`, true))
-    .then(() => (waiting -= 1) || refresh())
-    .catch((error) => byId("status").classList.contains("failed") || say(error.message, true));
+    .then(() => {
+      waiting -= 1;
+      if (!waiting) refresh();
+    });
 }
 
 // Each tab undoes its own changes. Where storage is denied, it can until it leaves the view.
@@ -177,11 +202,11 @@ function undo() {
 
 // Events
 
-document.addEventListener("pointermove", (event) => {
-  if (event.pointerType === "touch") return;
-  pointed = event.target.closest(THINGS);
-  markCurrent();
-});
+for (const type of ["pointermove", "pointerover", "pointerleave"]) {
+  document.documentElement.addEventListener(type, point);
+}
+
+document.addEventListener("wheel", () => (byKeys = false), { passive: true });
 
 document.addEventListener("focusin", (event) => {
   const thing = event.target.closest(THINGS);
@@ -196,6 +221,8 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input, select") || event.altKey) return;
+  if (event.key in STEPS || event.key === "Tab") byKeys = true;
+  else if (event.repeat) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (event.ctrlKey || event.metaKey) {
     if (key !== "z" || event.shiftKey) return;
@@ -224,15 +251,16 @@ document.addEventListener("submit", (event) => {
 });
 
 // Another tab may have corrected something meanwhile.
-window.addEventListener("focus", () => enqueue());
+window.addEventListener("focus", refresh);
 
 window.addEventListener("pageshow", (event) => {
   loadUndos();
-  if (event.persisted) enqueue();
+  if (event.persisted) refresh();
   // After Back, a browser fills a form with what was last typed, not with what the view shows.
   setTimeout(() => document.querySelector(".filters")?.reset());
 });
 
+// The change that is under way outlives the view, but those behind it would not.
 window.addEventListener("beforeunload", (event) => {
   if (waiting > 1) event.preventDefault();
 });
