@@ -12,7 +12,6 @@ from dataset.labelling.cues.place import IN_MENU, Place, descend
 from dataset.labelling.cues.prose import PROSE, sentence_cues
 from dataset.labelling.cues.registry import Cues, Memo
 from dataset.labelling.link_text import accessible_name, visible_text
-from dataset.pages.document import MAX_DEPTH, too_deep
 
 MAX_TEXT = 1_000
 _BODY_DEPTH = 3  # the names of <html> and <body> describe the page, not a part of it
@@ -37,8 +36,6 @@ def read_anchors(nodes: list[LexborNode], site: str, blocks: Blocks) -> list[Anc
             unknown.append(ancestor)
             ancestor = ancestor.parent
         place, depth = (top, 0) if ancestor is None else places[key]
-        if depth + len(unknown) > MAX_DEPTH:
-            raise too_deep()
         if blocks.deepest > depth:
             blocks.close(depth, anchors)
         while unknown:
@@ -84,6 +81,9 @@ def _read(node: LexborNode, place: Place, deep: bool) -> Anchor:
         cues |= (said := _text_cues[words])
         if said & text.ACTION_WORDS:
             cues |= url.title_cues(href, words)
+
+    if href[:1] == "#":
+        cues |= url.heading_cues(href, words)
 
     if len(attributes) == 1:
         return href, words, "", cues, f"{area}{block} a", sentence

@@ -20,6 +20,7 @@ class Destinations(dict[str | None, Destination]):
         self[None] = ("", 0)
         self.document = document
         self.origin = origin_of(document.url) + "/"
+        self.host = self.origin.split("/")[2]
         self.root = (
             (resolve("/", document.base) or "")[:-1] if document.base.startswith("http") else ""
         )
@@ -55,7 +56,9 @@ class Destinations(dict[str | None, Destination]):
             return url.address_cues(href)
         if target.startswith(WEB_SCHEMES):
             sister = f".{target.split('/', 3)[2]}".endswith(self.site)
-            return url.address_cues(href) | (url.OTHER_HOST if sister else url.OTHER_SITE)
+            if sister:
+                return url.address_cues(href) | url.OTHER_HOST
+            return url.address_cues(href) | url.OTHER_SITE | url.sharing_cues(href, self.host)
         return url.scheme_cues(target)
 
 

@@ -1,6 +1,6 @@
 """Fit the rules' weights to labelled links."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,31 +14,22 @@ from dataset.labelling.weights import Rule, Weights
 from dataset.roles import ROLES
 
 
-def fit(
-    start: Weights,
-    examples: Mapping[tuple[Cues, str], float],
-    stiffness: float,
-    free: Callable[[Rule], bool] = lambda _: True,
-) -> Weights:
+def fit(start: Weights, examples: Mapping[tuple[Cues, str], float], stiffness: float) -> Weights:
     """Logistic regression whose penalty pulls towards ``start`` rather than towards zero.
 
     ``examples`` says how much each pair of cues and right role counts. A rule that they never
-    test keeps its weight, so a few corrections on one site move only what they bear on. Only the
-    ``free`` rules move at all.
+    test keeps its weight, so a few corrections on one site move only what they bear on.
     """
     start = _with_every_cue(start)
     links, roles = zip(*examples, strict=True)
     applied = csr_array(start.applied(links).T).astype(np.float64)
     counts = np.array(list(examples.values()))[:, None]
-    movable = np.array([[free(rule)] for rule in start.rules.values()])
     truth = np.eye(len(ROLES))[[ROLES.index(role) for role in roles]] * counts
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         change = flat.reshape(start.votes.shape)
         log_chances = log_softmax(applied @ (start.votes + change), axis=1)
-        gradient = (
-            movable * (applied.T @ (np.exp(log_chances) * counts - truth)) + stiffness * change
-        )
+        gradient = applied.T @ (np.exp(log_chances) * counts - truth) + stiffness * change
         return stiffness / 2 * (flat**2).sum() - (truth * log_chances).sum(), gradient.ravel()
 
     change = minimize(loss, np.zeros(start.votes.size), jac=True, method="L-BFGS-B").x

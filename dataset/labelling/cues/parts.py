@@ -21,6 +21,7 @@ _PARTS_OF_NAME = {word: frozenset([part]) for word, part in _PART_OF_WORD.items(
     for names in _WORDS["alone"].values()
     for name in names
 }
+_PARTS_OF_NAME |= dict.fromkeys(_WORDS["ignored"]["names"], _NONE)
 _WHOSE, _WHAT = (frozenset(_WORDS["writing"][side]) for side in ("whose", "what"))
 _KNOWN = frozenset(_PART_OF_WORD) | _WHAT
 _IGNORED = frozenset(_WORDS["ignored"]["first-words"])
@@ -58,8 +59,8 @@ def parts_of_name(name: str) -> Parts:
         words = name.replace("_", "-").split("-")
     else:
         words = " ".join(_NAME_WORD.findall(name)).lower().split()
-    if whole := _PARTS_OF_NAME.get("".join(words)):  # a member-signature is no forum signature
-        return whole
+    if (whole := "".join(words)) in _PARTS_OF_NAME:  # a member-signature is no forum signature
+        return _PARTS_OF_NAME[whole]
     if _KNOWN.isdisjoint(words) or words[0] in _IGNORED:
         return _NONE
     parts = frozenset([_PART_OF_WORD[word] for word in words if word in _PART_OF_WORD])

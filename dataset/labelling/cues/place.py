@@ -71,6 +71,9 @@ _IN_LIST, _NESTED_LIST = cue("list:any"), cue("list:nested")
 _OF_BLOCK = cue("block:*", "inline:*", "prose:*")
 _OF_NEIGHBOURS = cue("sibling:*", "heading:*", "container:*")
 _TEMPLATE = _wrapper[TEMPLATE_PARTS]
+_LONG_TEXT = cue("container:many-paragraphs")
+_FAR_PARTS = TEMPLATE_PARTS - {"footer"} | {"pager", "index", "person", "api", "sidebar", "toggle"}
+_FAR_TEMPLATE = _nearest[_FAR_PARTS] | _within[_FAR_PARTS]
 _MENU = cue("landmark:nav", "wrapper:menu", "wrapper:footer")
 _REGIONS = (
     ("nav", cue("landmark:nav", "nearest:menu", "nearest:pager")),
@@ -102,6 +105,8 @@ def descend(element: LexborNode, outer: Place, deep: bool) -> Place:
     if tag in _CONTAINERS:
         if not cues & _TEMPLATE:
             cues |= prose.paragraph_cues(element)
+            if cues & _LONG_TEXT:  # which outweighs what the page's outer boxes are called
+                cues = cues & ~_FAR_TEMPLATE | add
     elif tag in _LISTS:
         if cues & _MENU:
             return cues | IN_MENU, area, block, 0

@@ -27,15 +27,16 @@ _ONE_WORD = cue("text:one-word")
 _FEW_WORDS = cue("text:few-words")
 _TITLE = cue("text:title")
 _LONG = cue("text:long")
+_LAST_MARKS = {**dict.fromkeys("!！", cue("text:exclamation")), ":": cue("text:colon")}
 _BY_LENGTH = [0, _ONE_WORD, _FEW_WORDS, _FEW_WORDS] + [cue("text:phrase")] * 3
 
 _KIND_OF = {"invitation": "action", "command": "verb"}  # these groups count as the other too
-_IS, _STARTS, _HAS = (
+_IS, _STARTS, _HAS, _ENDS = (
     {
         group: cue(f"text:{place}-{group}", f"text:{place}-{_KIND_OF.get(group, group)}")
         for group in _WORDS["phrases"]
     }
-    for place in ("is", "starts", "has")
+    for place in ("is", "starts", "has", "ends")
 )
 _TITLE_WITH_ACTION = cue("text:title-starts-action")
 ACTION_WORDS = sum(_STARTS[group] | _HAS[group] for group in ("action", "offer"))
@@ -79,7 +80,7 @@ def text_cues(text: str) -> Cues:
     """Cues in the shape, length and words of a link's text."""
     if not text:
         return NO_TEXT
-    lowered = text.lower()
+    lowered = text.lower().replace("\N{SOFT HYPHEN}", "")
     plain = lowered.replace(" ", "").isalpha()
     words = lowered.split() if plain else _WORD.findall(lowered)
     if not words:
@@ -92,12 +93,14 @@ def text_cues(text: str) -> Cues:
             return _IDENTIFIER
         if text[0] in "@#":
             return _HANDLE
+        cues |= _LAST_MARKS.get(text[-1], 0)
         if text[0].isdigit() or text[-1].isdigit():
             cues |= _DATED if _DATE.search(lowered) else _COUNTED
     if not text.isascii() and _UNSPACED.search(text):
         words = _segment("".join(words))
     if len(words) > _LONGEST_COMMAND:
         opening = _phrase_cues(words[:3]) if words[0] in _FIRST_WORDS else 0
+        cues |= opening & _STARTS["paging"]  # "Continue reading" and then the title
         opens_with_action = opening & (_STARTS["action"] | _IS["action"])
         return cues | _TITLE | (_TITLE_WITH_ACTION if opens_with_action else 0)
     cues |= _BY_LENGTH[len(words)]
@@ -119,6 +122,8 @@ def _phrase_cues(words: list[str]) -> Cues:
         for phrase, group in _BY_FIRST_WORD.get(word, ()):
             if (at := spaced.find(phrase)) >= 0:
                 cues |= (_HAS if at else _IS if phrase == spaced else _STARTS)[group]
+                if at and spaced.endswith(phrase):  # where German and Japanese put the verb
+                    cues |= _ENDS[group]
     return cues
 
 

@@ -2,7 +2,7 @@
 
 import re
 from string import ascii_letters, digits
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 
 from dataset.labelling.cues.registry import Cues, Memo, cue, vocabulary
 
@@ -21,6 +21,8 @@ _RELATIVE_FOLDER = cue("url:relative-folder")
 _FRONT_PAGE = cue("url:front-page")
 _QUERY = cue("url:query")
 _CARRIES_URL = cue("url:carries-address")
+_CARRIES_OWN_URL = cue("url:carries-own-address")
+_SPELLS_HEADING = cue("url:spells-heading")
 _SHARES_URL = cue("url:share-endpoint")
 _OPERATION = cue("url:operation")
 _NAMESPACE = cue("url:wiki-namespace")
@@ -45,6 +47,7 @@ _SEGMENTS = frozenset(_IN_PATH)
 _EXTENSIONS = _table("extensions", "url:{}-file")
 _FRAGMENTS = _table("fragments", "fragment:{}")
 _HOSTS = _table("hosts", "host:{}")
+_SERVICE, _SERVICE_LABELS = cue("host:service"), frozenset(_WORDS["subdomains"]["service"])
 _SHARING = _IN_PATH[b"share"] | _IN_PATH[b"submit"]
 
 _CONTACT_SCHEMES = frozenset(
@@ -61,12 +64,14 @@ _OPERATION_PARAMETER = re.compile(
 _EXPORT_PARAMETER = re.compile(
     r"(?<![a-z])format=(?:csv|tsv|tab|txt|sql|xlsx?|pdf|zip|diff|ics)(?:$|&)"
 )
+_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
 _WIKI_NAMESPACE = re.compile(r"(?:^|/)[A-Z%][\w%]+:[^_/]")
 _FEED = re.compile(
     r"(?<![a-z])rss(?![a-z])|(?<=[a-z])R(?:ss|SS)(?![a-z])|(?<![A-Za-z])RSS(?![A-Z])"
 )
 _ADDRESS_IN_QUERY = re.compile(r"https?(?::|%(?:25)?3[Aa])|=%2[Ff]")
 _LONGEST_FOLDER = _LONGEST_ESCAPED = 200
+_LONGEST_SHARED = 1_000
 _LONGEST_NAME = 24  # characters; a longer last segment is a title's slug
 
 
@@ -147,10 +152,13 @@ def _unescaped(text: str) -> bytes:
 
 @Memo
 def _host_cues(host: str) -> Cues:
+    """A subdomain such as login. or feeds. says what a segment would."""
     label, _, domain = host.lower().partition(".")
     known = _HOSTS.get(host) or _HOSTS.get(domain) or _HOSTS.get(domain.partition(".")[2], 0)
-    # A subdomain such as login. or feeds. says what a segment would.
-    return _ABSOLUTE | known | (_IN_PATH.get(label.encode(), 0) if "." in domain else 0)
+    if "." not in domain:
+        return _ABSOLUTE | known
+    service = _SERVICE if label in _SERVICE_LABELS else 0
+    return _ABSOLUTE | known | service | _IN_PATH.get(label.encode(), 0)
 
 
 def hash_cues(address: str, fragment: str) -> Cues:
@@ -164,8 +172,27 @@ def hash_cues(address: str, fragment: str) -> Cues:
 def _fragment_cues(fragment: str) -> Cues:
     if "." in fragment or "(" in fragment:  # #file.close names a method
         return _FRAGMENT | _MEMBER
-    words = _unescaped(fragment).translate(_TO_LETTERS).decode(errors="replace").split() or [""]
+    spaced = _CAPITAL.sub(" ", fragment) if not fragment.islower() else fragment
+    words = _unescaped(spaced).translate(_TO_LETTERS).decode(errors="replace").split() or [""]
     return _FRAGMENT | _FRAGMENTS.get(words[0], 0) | _FRAGMENTS.get(words[-1], 0)
+
+
+def sharing_cues(href: str, own_host: str) -> Cues:
+    """A sharing service of any name is given the address of the page that links to it."""
+    query = href.partition("?")[2]
+    if own_host in query and f"//{own_host}" in unquote(query[:_LONGEST_SHARED]):
+        return _CARRIES_OWN_URL
+    return 0
+
+
+def heading_cues(href: str, text: str) -> Cues:
+    """A table of contents jumps to ids that are made of its own words."""
+    words = text.encode().translate(_TO_LETTERS).split()
+    if len(words) > 1 and b"".join(words) in href[:200].encode().translate(_TO_LETTERS).replace(
+        b" ", b""
+    ):
+        return _SPELLS_HEADING
+    return 0
 
 
 def title_cues(href: str, text: str) -> Cues:
