@@ -72,9 +72,9 @@ def command(
 
 
 def _right(weights: Weights, examples: Counter[Example]) -> int:
-    verdicts = weights.decide([cues for cues, _ in examples])
+    given = weights.decide([cues for cues, _ in examples]).role
     return sum(
         count
-        for verdict, ((_, role), count) in zip(verdicts, examples.items(), strict=True)
-        if verdict.role == role
+        for role, ((_, right), count) in zip(given, examples.items(), strict=True)
+        if role == right
     )

@@ -3,30 +3,30 @@
 This runs for every link of every page, so it leans on caches and calls little.
 """
 
+from collections import Counter
+
 from selectolax.lexbor import LexborNode
 
 from dataset.labelling.blocks import Anchor, Blocks
 from dataset.labelling.cues import anchor, text, url
-from dataset.labelling.cues.parts import LONGEST_NAMES
 from dataset.labelling.cues.place import IN_MENU, Place, descend
 from dataset.labelling.cues.prose import PROSE, sentence_cues
-from dataset.labelling.cues.registry import Cues, Memo
+from dataset.labelling.cues.registry import Memo
 from dataset.labelling.link_text import accessible_name, visible_text
+from dataset.pages.document import Document
 
 MAX_TEXT = 1_000
 _BODY_DEPTH = 3  # the names of <html> and <body> describe the page, not a part of it
 # Nested text is read once for each level above it, so it is left unread past this depth.
 _DEEP_TEXT = 64
-_LONGEST_LABEL = 50
 
 _text_cues = Memo(text.text_cues)
-_label_cues = Memo(text.label_cues)
 
 
-def read_anchors(nodes: list[LexborNode], site: str, blocks: Blocks) -> list[Anchor]:
+def read_anchors(document: Document, site: str, blocks: Blocks) -> list[Anchor]:
     """Read each anchor, or recall those of a block that an earlier page had too."""
-    anchors: list[Anchor] = []
-    top: Place = (0, site, "", 0)
+    nodes, anchors = document.anchors, list[Anchor]()
+    paragraphs = Counter([p.parent.mem_id for p in document.tree.tags("p") if p.parent]).get
     places: dict[int, tuple[Place, int]] = {}  # with their depths, by mem_id
     while (position := len(anchors)) < len(nodes):
         node = nodes[position]
@@ -35,20 +35,21 @@ def read_anchors(nodes: list[LexborNode], site: str, blocks: Blocks) -> list[Anc
         while ancestor is not None and (key := ancestor.mem_id) not in places:
             unknown.append(ancestor)
             ancestor = ancestor.parent
-        place, depth = (top, 0) if ancestor is None else places[key]
+        place, depth = ((0, site, "", 0), 0) if ancestor is None else places[key]
         if blocks.deepest > depth:
             blocks.close(depth, anchors)
         while unknown:
             element = unknown.pop()
+            key = element.mem_id
             depth += 1
             if depth > _BODY_DEPTH:
                 # In a menu, which holds half of the web's links, names add too little to read.
                 if not place[0] & IN_MENU:
-                    place = descend(element, place, depth < _DEEP_TEXT)
+                    place = descend(element, place, paragraphs(key, 0), depth < _DEEP_TEXT)
                 if blocks.pages and (recalled := blocks.recall(element, place, depth, position)):
                     anchors += recalled
                     break
-            places[element.mem_id] = (place, depth)
+            places[key] = (place, depth)
         else:
             anchors.append(_read(node, place, depth < _DEEP_TEXT))
     blocks.end_page(anchors)
@@ -87,20 +88,5 @@ def _read(node: LexborNode, place: Place, deep: bool) -> Anchor:
 
     if len(attributes) == 1:
         return href, words, "", cues, f"{area}{block} a", sentence
-    rel, step, own = _attributes(attributes, words)
+    rel, step, own = anchor.read_attributes(attributes, words)
     return href, words, rel, cues | own, f"{area}{block}{step}", sentence
-
-
-def _attributes(attributes: dict[str, str | None], words: str) -> tuple[str, str, Cues]:
-    """A link's ``rel``, its own step in its slot, and the cues of its attributes."""
-    rel, step, cues = "", " a", anchor.attribute_cues(attributes)
-    if names := attributes.get("class"):
-        step, classed = anchor.classes[names[:LONGEST_NAMES]]
-        cues |= classed
-    label = attributes.get("aria-label") or attributes.get("title")
-    if label and label != words:
-        cues |= _label_cues[label[:_LONGEST_LABEL]]
-    if written := attributes.get("rel"):
-        rel, related = anchor.relations[written[:LONGEST_NAMES]]
-        cues |= related
-    return rel, step, cues

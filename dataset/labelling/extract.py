@@ -42,7 +42,7 @@ def extract(document: Document) -> Found:
     site = site_of(document.url)
     # Taken out while in use, so that a refused page or another thread cannot leave it half done.
     blocks = _blocks.pop(site, None) or Blocks()
-    anchors = read_anchors(document.anchors, site, blocks)
+    anchors = read_anchors(document, site, blocks)
     hrefs, texts, rels, cues, slots, sentences = map(list, zip(*anchors, strict=True))
     _blocks[site] = blocks
     for oldest in list(_blocks)[:-_SITES_KEPT]:

@@ -2,21 +2,23 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from dataset.labelling.commands import is_command
 from dataset.labelling.cues.place import region_of
-from dataset.labelling.cues.registry import Cues, Memo
+from dataset.labelling.cues.registry import Cues
 from dataset.labelling.extract import extract
-from dataset.labelling.overrides import USER_PREFIX, parse_fetch_patterns, parse_overrides, text_of
+from dataset.labelling.overrides import parse_fetch_patterns, parse_overrides, text_of
 from dataset.labelling.site.evidence import Evidence
 from dataset.labelling.site.sample import PageLinks, SiteSample
 from dataset.labelling.site.weighing import weigh
-from dataset.labelling.weights import Verdict, Weights, parse_rules
+from dataset.labelling.weights import Weights, parse_rules
 from dataset.pages.document import Document, parse
 from dataset.pages.links import Link, Page
 from dataset.urls import site_of
@@ -28,7 +30,17 @@ _REMEMBERED = 1 << 16
 _PACKAGE = Path(__file__).parent.parent
 _DECIDING = ("labelling/**/*.py", "labelling/cues/*.toml", "pages/*.py", "visit.py", "urls.py")
 
-_regions = Memo(region_of)
+_Verdict = tuple[str, str, float, str, bool]
+
+
+class Labels(NamedTuple):
+    """The columns of ``Page`` and of a crawl's links that follow from the cues."""
+
+    role: list[str]
+    rule: list[str]
+    confidence: list[float]
+    region: list[str]
+    command: list[bool]
 
 
 class Labeller:
@@ -40,7 +52,7 @@ class Labeller:
         self.fetch_patterns = parse_fetch_patterns(rules, origins[1])
         """URLs that the user's rules allow a crawler to request, whatever they look like."""
         self._recipe = (weights, rules, origins)
-        self._verdicts: dict[Cues, Verdict] = {}
+        self._verdicts: dict[Cues, _Verdict] = {}
 
     @staticmethod
     def load(rules: str | Path | None = None, weights: str | Path | None = None) -> "Labeller":
@@ -76,34 +88,17 @@ class Labeller:
 
     def label_document(self, document: Document) -> Page:
         """Label the links of a parsed page, by what that page alone shows."""
-        found = extract(document)
-        roles, rules, confidences = self._decide(found.cues)
-        commands = list(map(is_command, found.cues, roles))
-        for override in reversed(self.overrides):  # so that the first match has the last word
-            for index in override.matches(document, found):
-                roles[index], rules[index], confidences[index] = override.role, override.name, 1.0
-        return Page(
-            url=document.url,
-            title=document.title,
-            nofollow=document.nofollow,
-            href=found.href,
-            target=found.target,
-            text=found.text,
-            role=roles,
-            rule=rules,
-            confidence=confidences,
-            region=list(map(_regions.__getitem__, found.cues)),
-            rel=found.rel,
-            slot=found.slot,
-            command=commands,
-            cues=found.cues,
-            sentence=found.sentence,
-        )
+        page, ruled = self._unlabelled(document)
+        return self._labelled(page, page.cues, ruled)
 
     def label_site(self, responses: Iterable[Response]) -> list[Page]:
         """Label pages together, so that each site's template shows. They may be of many sites."""
-        pages = [self.label(*response) for response in responses]
-        return list(map(self._revised, pages, self.site_cues(pages)))
+        read = [self._unlabelled(parse(*response)) for response in responses]
+        cues = self.site_cues([page for page, _ in read])
+        self._learn(chain.from_iterable(cues))
+        return [
+            self._labelled(page, own, ruled) for (page, ruled), own in zip(read, cues, strict=True)
+        ]
 
     def site_cues(self, pages: Sequence[Page]) -> list[list[Cues]]:
         """The cues of each page's links, with those that its site's pages give together."""
@@ -115,18 +110,18 @@ class Labeller:
 
     def weigh(self, sample: SiteSample) -> Evidence:
         """What a site's sample shows."""
-        return weigh(sample, lambda links: self._decide(links)[0])
+        return weigh(sample, lambda links: self.judge(links).role)
 
-    def revise(
-        self, links: Sequence[Cues], roles: Sequence[str], rules: Sequence[str]
-    ) -> tuple[list[str], list[str], list[float]]:
-        """New roles, rules and confidences for links, except where a user's rule has decided."""
-        new_roles, new_rules, confidences = self._decide(links)
-        if any(rule.startswith(USER_PREFIX) for rule in set(rules)):
-            for at, rule in enumerate(rules):
-                if rule.startswith(USER_PREFIX):
-                    new_roles[at], new_rules[at], confidences[at] = roles[at], rule, 1.0
-        return new_roles, new_rules, confidences
+    def judge(self, links: Sequence[Cues], ruled: Mapping[int, tuple[str, str]] = {}) -> Labels:
+        """Label links by their cues, except those whose role and rule are ``ruled`` by a user."""
+        verdicts = list(map(self._verdicts.get, links))
+        if None in verdicts:
+            verdicts = list(map(self._learn(links).get, links))
+        flat: list[Any] = list(chain.from_iterable(filter(None, verdicts)))
+        labels = Labels(flat[0::5], flat[1::5], flat[2::5], flat[3::5], flat[4::5])
+        for at, (role, rule) in ruled.items():
+            labels.role[at], labels.rule[at], labels.confidence[at] = role, rule, 1.0
+        return labels
 
     def explain(
         self, html: str | bytes, url: str, content_type: str | None = None
@@ -135,20 +130,39 @@ class Labeller:
         page = self.label(html, url, content_type)
         return list(zip(page, map(self.weights.evidence, page.cues), strict=True))
 
-    def _revised(self, page: Page, cues: list[Cues]) -> Page:
-        roles, rules, confidences = self.revise(cues, page.role, page.rule)
-        return replace(page, role=roles, rule=rules, confidence=confidences)
+    def _unlabelled(self, document: Document) -> tuple[Page, dict[int, tuple[str, str]]]:
+        """A page without ``Labels``, and the roles that the user's rules give, by position."""
+        found = extract(document)
+        ruled = {
+            at: (override.role, override.name)
+            for override in reversed(self.overrides)  # so that the first match has the last word
+            for at in override.matches(document, found)
+        }
+        page = Page(
+            *(document.url, document.title, document.nofollow),
+            *(found.href, found.target, found.text, (), (), (), (), found.rel),
+            slot=found.slot,
+            cues=found.cues,
+            sentence=found.sentence,
+        )
+        return page, ruled
 
-    def _decide(self, links: Sequence[Cues]) -> tuple[list[str], list[str], list[float]]:
-        if not links:
-            return [], [], []
+    def _labelled(
+        self, page: Page, cues: Sequence[Cues], ruled: Mapping[int, tuple[str, str]]
+    ) -> Page:
+        labels: dict[str, Any] = self.judge(cues, ruled)._asdict()
+        return replace(page, **labels)
+
+    def _learn(self, links: Iterable[Cues]) -> dict[Cues, _Verdict]:
+        """Decide the new sets of cues in one batch, and return all that are now known."""
         if len(self._verdicts) > _REMEMBERED:
             self._verdicts = {}
         known = self._verdicts
         if new := list(set(links).difference(known)):
-            known.update(zip(new, self.weights.decide(new), strict=True))
-        roles, rules, confidences = zip(*map(known.__getitem__, links), strict=True)
-        return list(roles), list(rules), list(confidences)
+            roles, rules, confidences = self.weights.decide(new)
+            more = map(region_of, new), map(is_command, new, roles)
+            known.update(zip(new, zip(roles, rules, confidences, *more, strict=True), strict=True))
+        return known
 
 
 def _links_of(page: Page) -> PageLinks:

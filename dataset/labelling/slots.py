@@ -8,7 +8,7 @@ differs between pages of one template is left out: numbers, states and unnamed w
 import re
 from typing import NamedTuple
 
-from dataset.labelling.cues.parts import parts_of_name
+from dataset.labelling.cues.parts import is_standard_name, parts_of_name
 from dataset.labelling.cues.registry import Memo, vocabulary
 
 _AREA_STEPS, _BLOCK_STEPS = 4, 3
@@ -37,28 +37,32 @@ class Slot(NamedTuple):
     def parse(cls, name: str) -> "Slot":
         """Read what ``enter_container``, ``enter_block`` and ``step`` put together."""
         site, *steps, link = name.split(" ")
-        area = tuple(filter(is_container, steps))
+        area = tuple(step for step in steps if is_container(_tag_and_name(step)[0], is_named(step)))
         return cls(site, area, tuple(steps[len(area) :]), link)
 
 
-def step(tag: str, classes: str, identifier: str) -> str:
+def step(tag: str, classes: list[str], identifier: str) -> str:
     """An element's tag, with the one class or id that says most about it."""
-    names = [f".{stem}" for name in classes.split() if (stem := _stem[name])]
-    if identifier and tag not in _WITHOUT_ID and (stem := _stem[identifier]):
-        names.append(f"#{stem}")
-    for name in names:
-        if parts_of_name[name[1:]]:
-            return tag + name
-    return tag + names[0] if names else tag
+    first = ""
+    for name in classes:
+        if not first or parts_of_name[name]:
+            stem, is_known = _stem[name]
+            if is_known:
+                return f"{tag}.{stem}"
+            first = first or stem
+    stem = _stem[identifier][0] if identifier and tag not in _WITHOUT_ID else ""
+    if stem and (not first or is_standard_name(stem)):  # other ids are often made from titles
+        return f"{tag}#{stem}"
+    return f"{tag}.{first}" if first else tag
 
 
 @Memo
-def _stem(name: str) -> str:
-    """A name up to its first digit, or nothing if it tells a state such as ``is-active``."""
+def _stem(name: str) -> tuple[str, bool]:
+    """A name up to its first digit, and whether it names a part. A state has no stem."""
     stem = _STEM.match(name)
     if not stem or not _STATES.isdisjoint(stem[0].lower().replace("_", "-").split("-")):
-        return ""
-    return stem[0]
+        return "", False
+    return stem[0], name[0] != "_" and bool(parts_of_name[name])  # "_" starts generated names
 
 
 def is_named(step: str) -> bool:
@@ -66,22 +70,25 @@ def is_named(step: str) -> bool:
     return "." in step or "#" in step
 
 
-def is_container(step: str) -> bool:
-    """Whether a step belongs to a slot's area."""
-    tag = step.partition(".")[0].partition("#")[0]
-    return tag in _ALWAYS_CONTAINERS or (tag != step and tag not in _TEXT_TAGS)
+def is_container(tag: str, named: bool) -> bool:
+    """Whether an element's step belongs to a slot's area."""
+    return tag in _ALWAYS_CONTAINERS or (named and tag not in _TEXT_TAGS)
 
 
 @Memo
 def enter_container(move: tuple[str, str]) -> str:
     """The area inside a container, given the area round it and its step."""
     area, container = move
-    site, *steps = area.split(" ")
-    if steps[-1:] == [container]:  # a subsection is in the slot of its section
+    steps = area.split(" ")
+    if steps[-1] == container:  # a subsection is in the slot of its section
         return area
-    steps.append(container)
-    far, near = steps[:-_AREA_STEPS], steps[-_AREA_STEPS:]
-    return " ".join([site, *[step for step in far if _is_zone[step]][-1:], *near])
+    if len(steps) <= _AREA_STEPS:
+        return f"{area} {container}"
+    site, near = steps[0], steps[1 - _AREA_STEPS :]
+    for far in reversed(steps[1 : 1 - _AREA_STEPS]):
+        if _is_zone[far]:
+            return " ".join([site, far, *near, container])
+    return " ".join([site, *near, container])
 
 
 @Memo
@@ -97,5 +104,10 @@ def enter_block(move: tuple[str, str]) -> str:
 @Memo
 def _is_zone(step: str) -> bool:
     """Whether a far container still matters: one grid may lay out the footer and the text."""
-    tag, _, name = step.replace("#", ".").partition(".")
+    tag, name = _tag_and_name(step)
     return tag in _ZONE_TAGS or not _ZONE_PARTS.isdisjoint(parts_of_name[name])
+
+
+def _tag_and_name(step: str) -> tuple[str, str]:
+    tag, _, name = step.replace("#", ".").partition(".")
+    return tag, name

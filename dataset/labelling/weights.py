@@ -42,12 +42,12 @@ class Rule(NamedTuple):
         return any(not term.negated and not term.cues & ~_OF_SITE for term in self.condition)
 
 
-class Verdict(NamedTuple):
-    """A link's likeliest role, the rule that did most for it, and its probability."""
+class Verdicts(NamedTuple):
+    """For each link, the likeliest role, the rule that did most for it, and its probability."""
 
-    role: str
-    rule: str
-    confidence: float
+    role: list[str]
+    rule: list[str]
+    confidence: list[float]
 
 
 def parse_rules(text: str, origin: str) -> dict[str, Rule]:
@@ -109,21 +109,18 @@ class Weights:
         """Which rules apply: a row per rule and a column per link."""
         return self._conditions.met(links)
 
-    def decide(self, links: Sequence[Cues]) -> list[Verdict]:
+    def decide(self, links: Sequence[Cues]) -> Verdicts:
         """The verdict on each link."""
-        verdicts: list[Verdict] = []
+        verdicts = Verdicts([], [], [])
         for start in range(0, len(links), _BATCH):
             applied = self.applied(links[start : start + _BATCH])
             scores = (self._hundredths.T @ applied.astype(np.float32)).T.astype(float) / _SCALE
             best, second = np.argsort(-scores, axis=1, kind="stable").T[:2]
             chances = 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
             deciding = (self._margins[best, second] * applied.T).argmax(axis=1)
-            verdicts += map(
-                Verdict,
-                map(ROLES.__getitem__, best.tolist()),
-                map(self._names.__getitem__, deciding.tolist()),
-                chances.round(3).tolist(),
-            )
+            verdicts.role.extend(map(ROLES.__getitem__, best.tolist()))
+            verdicts.rule.extend(map(self._names.__getitem__, deciding.tolist()))
+            verdicts.confidence.extend(chances.round(3).tolist())
         return verdicts
 
     def evidence(self, link: Cues) -> dict[str, float]:

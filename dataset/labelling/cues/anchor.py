@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 from dataset.labelling import slots
 from dataset.labelling.cues.parts import LONGEST_NAMES, cues_of_parts, parts_named
 from dataset.labelling.cues.registry import Cues, Memo, cue, union
+from dataset.labelling.cues.text import label_cues
 
 _own, _icon = cues_of_parts("class"), cues_of_parts("icon")
 _CLASSED = cue("attribute:class")
@@ -43,6 +44,44 @@ _RELS = {
     **{name: cue(f"rel:{name}") for name in ("nofollow", "ugc", "external", "noopener")},
 }
 _ROLE_BUTTON = cue("attribute:role-button")
+_READ_EACH_TIME = cue(
+    "attribute:aria-label", "attribute:title", "attribute:id", "attribute:onclick"
+)
+_LONGEST_LABEL = 50
+
+_label_cues = Memo(label_cues)
+
+
+def read_attributes(attributes: Mapping[str, str | None], words: str) -> tuple[str, str, Cues]:
+    """A link's ``rel`` in standard form, the end of its slot, and the cues of its attributes."""
+    get = attributes.get
+    rel, step, cues = _of_common[tuple(attributes), get("class"), get("rel"), get("role")]
+    if cues & _READ_EACH_TIME:
+        label = get("aria-label") or get("title")
+        if label and label != words:
+            cues |= _label_cues[label[:_LONGEST_LABEL]]
+        if name := get("id"):
+            cues |= _own[parts_named([name[:LONGEST_NAMES]])]
+        if (script := get("onclick")) and ("confirm(" in script or "submit(" in script):
+            cues |= _METHOD
+    return rel, step, cues
+
+
+@Memo
+def _of_common(
+    attributes: tuple[tuple[str, ...], str | None, str | None, str | None],
+) -> tuple[str, str, Cues]:
+    """The same of the attributes' names, the class, the rel and the role, which links share."""
+    names, written, relations, role = attributes
+    rel, step, cues = "", " a", _presence_cues[names]
+    if written:
+        classes = written[:LONGEST_NAMES].split()
+        step = f" {slots.step('a', classes, '')}"
+        cues |= _CLASSED | _own[parts_named(classes)]
+    if relations:
+        rel, related = _relations[relations[:LONGEST_NAMES]]
+        cues |= related
+    return rel, step, cues | _ROLE_BUTTON if role == "button" else cues
 
 
 @Memo
@@ -51,33 +90,14 @@ def _presence_cues(names: tuple[str, ...]) -> Cues:
 
 
 @Memo
-def classes(names: str) -> tuple[str, Cues]:
-    """The end of the slot of a link with this class attribute, and the attribute's cues."""
-    return f" {slots.step('a', names, '')}", _CLASSED | _own[parts_named(names)]
-
-
-@Memo
-def _icon_cues(names: str) -> Cues:
-    return _icon[parts_named(names)]
-
-
-@Memo
-def relations(rel: str) -> tuple[str, Cues]:
-    """A ``rel`` attribute in standard form, and its cues."""
+def _relations(rel: str) -> tuple[str, Cues]:
     words = rel.lower().replace(",", " ").split()
     return " ".join(words), union(_RELS.get(word, 0) for word in words)
 
 
-def attribute_cues(attributes: Mapping[str, str | None]) -> Cues:
-    """Cues in which attributes a link has, and in its id, role and script."""
-    cues = _presence_cues[tuple(attributes)]
-    if name := attributes.get("id"):
-        cues |= _own[parts_named(name[:LONGEST_NAMES])]
-    if attributes.get("role") == "button":
-        cues |= _ROLE_BUTTON
-    if (script := attributes.get("onclick")) and ("confirm(" in script or "submit(" in script):
-        cues |= _METHOD
-    return cues
+@Memo
+def _icon_cues(names: str) -> Cues:
+    return _icon[parts_named(names.split())]
 
 
 def content_cues(child: LexborNode) -> Cues:

@@ -25,6 +25,7 @@ _PARTS_OF_NAME |= dict.fromkeys(_WORDS["ignored"]["names"], _NONE)
 _WHOSE, _WHAT = (frozenset(_WORDS["writing"][side]) for side in ("whose", "what"))
 _KNOWN = frozenset(_PART_OF_WORD) | _WHAT
 _IGNORED = frozenset(_WORDS["ignored"]["first-words"])
+_MOST_WORDS = 5  # a longer name that is not in parts, as in a__b--c, is made from a title
 _NAME_WORD = re.compile("[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 # WordPress lists a post's tags, categories and author among its classes.
 _WHOLE_POST = frozenset(["type-post", "type-page"])
@@ -40,21 +41,23 @@ def any_part(prefix: str) -> Cues:
     return cue(*(f"{prefix}:{part}" for part in _WORDS["parts"]))
 
 
-def parts_named(names: str) -> Parts:
-    """The parts that a class attribute, an id or the like suggests."""
-    each = names.split()
-    if not _WHOLE_POST.isdisjoint(each):
-        return frozenset(["article"])
-    parts = _NONE
-    for name in each:
-        if own := parts_of_name[name.rstrip(digits)]:
-            parts = parts | own if parts else own
-    return parts
+def is_standard_name(name: str) -> bool:
+    """Whether a name is, as a whole, one that many sites give to a part of their pages."""
+    return name.lower().replace("-", "").replace("_", "") in _PARTS_OF_NAME
+
+
+def parts_named(names: list[str]) -> Parts:
+    """The parts that an element's classes, its id or the like suggest."""
+    known = list(filter(None, map(parts_of_name.__getitem__, names)))
+    if len(known) < 2:
+        return known[0] if known else _NONE
+    return _NONE.union(*known) if _WHOLE_POST.isdisjoint(names) else frozenset(["article"])
 
 
 @Memo
 def parts_of_name(name: str) -> Parts:
     """The parts that one class or id suggests."""
+    name = name.rstrip(digits)
     if name.islower():
         words = name.replace("_", "-").split("-")
     else:
@@ -62,6 +65,8 @@ def parts_of_name(name: str) -> Parts:
     if (whole := "".join(words)) in _PARTS_OF_NAME:  # a member-signature is no forum signature
         return _PARTS_OF_NAME[whole]
     if _KNOWN.isdisjoint(words) or words[0] in _IGNORED:
+        return _NONE
+    if len(words) > _MOST_WORDS and "__" not in name and "--" not in name:
         return _NONE
     parts = frozenset([_PART_OF_WORD[word] for word in words if word in _PART_OF_WORD])
     if TEMPLATE_PARTS.isdisjoint(parts) and _names_writing(words):

@@ -20,11 +20,14 @@ from dataset.labelling.cues.parts import (
     cues_of_parts,
     parts_named,
 )
-from dataset.labelling.cues.registry import Cues, Memo, cue
+from dataset.labelling.cues.registry import Cues, Memo, cue, union
 
 Place = tuple[Cues, str, str, int]
 """What an element gives the links in it: cues, their slot's area and block, and a checksum of
 the words round them. A plain tuple, since one is made for every ancestor of every link."""
+
+_Effect = tuple[Cues, Cues, str, bool]
+"""The cues that an element keeps and adds, its step in a slot, and whether it is a container."""
 
 IN_MENU = cue("list:menu")
 
@@ -71,7 +74,9 @@ _IN_LIST, _NESTED_LIST = cue("list:any"), cue("list:nested")
 _OF_BLOCK = cue("block:*", "inline:*", "prose:*")
 _OF_NEIGHBOURS = cue("sibling:*", "heading:*", "container:*")
 _TEMPLATE = _wrapper[TEMPLATE_PARTS]
-_LONG_TEXT = cue("container:many-paragraphs")
+_MANY = 5
+_FEW_PARAGRAPHS = cue("container:paragraphs")
+_MANY_PARAGRAPHS = cue("container:many-paragraphs", "within:many-paragraphs")
 _FAR_PARTS = TEMPLATE_PARTS - {"footer"} | {"pager", "index", "person", "api", "sidebar", "toggle"}
 _FAR_TEMPLATE = _nearest[_FAR_PARTS] | _within[_FAR_PARTS]
 _MENU = cue("landmark:nav", "wrapper:menu", "wrapper:footer")
@@ -84,29 +89,32 @@ _REGIONS = (
     ("sidebar", cue("landmark:aside", "nearest:sidebar")),
     ("main", cue("within:article", "within:writing")),
 )
+_OF_REGIONS = union(signs for _, signs in _REGIONS)
 
 
-def descend(element: LexborNode, outer: Place, deep: bool) -> Place:
-    """The place inside an element. Unless ``deep``, no text nested in another element is read."""
+def descend(element: LexborNode, outer: Place, paragraphs: int, deep: bool) -> Place:
+    """The place inside an element that has so many paragraphs as children.
+
+    Unless ``deep``, no text nested in another element is read.
+    """
     cues, area, block, sentence = outer
     tag = element.tag or ""
-    get = element.attributes.get
-    name = get("itemprop") or get("id")
-    keep, add, step, is_container = _effect[
-        tag, get("class"), name and name.rstrip(digits), get("role")
-    ]
+    if attributes := element.attributes:
+        get = attributes.get
+        name = get("itemprop") or get("id")
+        effect = _effect[tag, get("class"), name and name.rstrip(digits), get("role")]
+    else:
+        effect = _effect_unnamed[tag]
+    keep, add, step, is_container = effect
     cues = cues & keep | add
-
     if is_container:
         area, block = slots.enter_container[area, step], ""
     elif step:
         block = slots.enter_block[block, step]
 
     if tag in _CONTAINERS:
-        if not cues & _TEMPLATE:
-            cues |= prose.paragraph_cues(element)
-            if cues & _LONG_TEXT:  # which outweighs what the page's outer boxes are called
-                cues = cues & ~_FAR_TEMPLATE | add
+        if paragraphs > 1 and not cues & _TEMPLATE:
+            cues = _among_paragraphs(cues, paragraphs) | add
     elif tag in _LISTS:
         if cues & _MENU:
             return cues | IN_MENU, area, block, 0
@@ -115,41 +123,54 @@ def descend(element: LexborNode, outer: Place, deep: bool) -> Place:
     elif tag in _FOLLOWS_SIBLING:
         cues |= prose.sibling_cues(element, deep)
 
-    if tag not in prose.INLINES:
+    if sentence and tag not in prose.INLINES:
         sentence = 0
     words = element.text(False, "", True)
     if not words and tag == "p":
         words = "".join([child.text(deep) for child in element.iter() if child.tag != "a"])
     if words:
         letters = prose.letters_of(words)
-        cues |= prose.prose_cues(len(letters))
-        sentence = crc32(letters, sentence)
+        return cues | prose.prose_cues(len(letters)), area, block, crc32(letters, sentence)
     return cues, area, block, sentence
+
+
+def _among_paragraphs(cues: Cues, paragraphs: int) -> Cues:
+    """A long text outweighs what the page's outer boxes are called."""
+    if paragraphs < _MANY:
+        return cues | _FEW_PARAGRAPHS
+    return cues & ~_FAR_TEMPLATE | _MANY_PARAGRAPHS
 
 
 def region_of(cues: Cues) -> str:
     """The coarse part of the page that a link is in."""
-    for region, signs in _REGIONS:
-        if cues & signs:
-            return region
-    return "body"
+    return _region[cues & _OF_REGIONS]
 
 
 @Memo
-def _effect(
-    element: tuple[str, str | None, str | None, str | None],
-) -> tuple[Cues, Cues, str, bool]:
-    """The cues that an element keeps of its parent's and those it adds, and its step in a slot."""
-    tag, classes, identifier, role = element
-    classes = (classes or "")[:LONGEST_NAMES]
-    is_titled = tag in _TITLED or "section" in classes.split()
-    identifier = "" if is_titled else (identifier or "")[:LONGEST_NAMES]
-    named = bool(classes or identifier)
-    keep, add = _kept_and_added[tag, parts_named(f"{classes} {identifier}"), named, role]
+def _region(cues: Cues) -> str:
+    return next((region for region, signs in _REGIONS if cues & signs), "body")
+
+
+@Memo
+def _effect(element: tuple[str, str | None, str | None, str | None]) -> _Effect:
+    """What an element does to the place round it, given its tag, class, id and ARIA role."""
+    tag, written, identifier, role = element
+    names = classes = written[:LONGEST_NAMES].split() if written else []
+    if identifier and tag not in _TITLED and "section" not in classes:
+        identifier = identifier[:LONGEST_NAMES]
+        names = [*classes, identifier]
+    else:
+        identifier = ""
+    keep, add = _kept_and_added[tag, parts_named(names), bool(names), role]
     step = slots.step(tag[:LONGEST_NAMES], classes, identifier)
     if step in prose.INLINES:  # mere emphasis makes no other slot
         return keep, add, "", False
-    return keep, add, step, slots.is_container(step)
+    return keep, add, step, slots.is_container(tag, step != tag)
+
+
+@Memo
+def _effect_unnamed(tag: str) -> _Effect:
+    return _effect[tag, None, None, None]
 
 
 @Memo
@@ -157,11 +178,11 @@ def _kept_and_added(element: tuple[str, Parts, bool, str | None]) -> tuple[Cues,
     tag, parts, named, role = element
     if role:
         tag = _TAG_OF_ARIA_ROLE.get(role, tag)
-        parts |= parts_named(role)
+        parts |= parts_named(role[:LONGEST_NAMES].split())
     if tag in _PART_OF_TAG:
         parts |= {_PART_OF_TAG[tag]}
     elif "-" in tag:
-        parts |= parts_named(tag)
+        parts |= parts_named([tag])
     dropped_by_name, added_by_name = _effect_of_name(parts, named)
     dropped_by_tag, added_by_tag = _effect_of_tag(tag, named)
     return ~(dropped_by_name | dropped_by_tag), added_by_name | added_by_tag

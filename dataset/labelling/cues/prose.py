@@ -32,8 +32,6 @@ _SIBLINGS_READ = 6
 _CONTEXT = 30  # characters read before a link
 _AFTER_PARAGRAPH, _AFTER_HEADING = cue("sibling:paragraph"), cue("sibling:heading")
 _AMONG_PARAGRAPHS = cue("within:paragraphs")
-_FEW_PARAGRAPHS = cue("container:paragraphs")
-_MANY_PARAGRAPHS = cue("container:many-paragraphs", "within:many-paragraphs")
 
 _before_cues = Memo(text.before_cues)
 _after_cues = Memo(text.after_cues)
@@ -51,12 +49,6 @@ def prose_cues(letters: int) -> Cues:
         if letters >= least:
             return level
     return 0
-
-
-def paragraph_cues(container: LexborNode) -> Cues:
-    """How many paragraphs a container holds directly."""
-    paragraphs = [child.tag for child in container.iter()].count("p")
-    return _MANY_PARAGRAPHS if paragraphs >= 5 else _FEW_PARAGRAPHS if paragraphs >= 2 else 0
 
 
 def sibling_cues(block: LexborNode, deep: bool) -> Cues:

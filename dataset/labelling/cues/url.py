@@ -128,7 +128,7 @@ def _name_cues(name: str) -> Cues:
     cues = _segment_cues(name, _IN_PATH) | _file_cues(name)
     if "-" in name or "_" in name:  # user-login and newsletter_signup say what their words do
         cues |= _segment_cues(name, _IN_NAME, joiners=b"")
-    return cues | _IN_PATH[b"rss"] if _FEED.search(name) else cues
+    return cues | _IN_PATH[b"rss"] if "rss" in name.lower() and _FEED.search(name) else cues
 
 
 def _file_cues(name: str) -> Cues:

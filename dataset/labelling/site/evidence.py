@@ -6,13 +6,16 @@ from itertools import compress
 
 from dataset.labelling.cues.registry import Cues, cue
 from dataset.labelling.site.sample import PageLinks
+from dataset.labelling.site.statistics import MOST
 
 _LISTING_LINKS = 8
 
 _OWN_TEXT = cue("site:own-text", "site:box-in-own-text")
 _SENTENCE_SLOT, _WRITTEN_PAGE = cue("site:sentence-slot"), cue("site:written-page")
 _LISTING = cue("site:listing")
-_NOT_LISTED = cue("url:other-site", "prose:paragraph", "prose:sentence", "wrapper:writing")
+_NOT_LISTED = cue("url:other-site", "prose:paragraph", "prose:sentence", "wrapper:writing") | cue(
+    "before:words", "before:separator", "*:reading-words"
+)
 _REPEATED_TEXT = cue("site:repeated-text")
 _REPEATED_LINK, _MENU_TARGET = cue("site:repeated-link"), cue("site:menu-target")
 
@@ -72,6 +75,10 @@ def _slot_cues(page: PageLinks, slots: dict[str, SlotEvidence]) -> dict[str, Cue
     ):
         links[name].append(own)
     for name, of_links in links.items():
-        is_listing = len(of_links) >= _LISTING_LINKS and not any(c & _NOT_LISTED for c in of_links)
+        is_listing = len(of_links) >= _LISTING_LINKS and _mostly_bare(of_links)
         cues[name] |= written | (_LISTING if is_listing else 0)
     return cues
+
+
+def _mostly_bare(links: list[Cues]) -> bool:
+    return sum(not link & _NOT_LISTED for link in links) > MOST * len(links)

@@ -1,7 +1,7 @@
 """What repeats and what varies among the links of one slot."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from itertools import chain
 
 from dataset.labelling.cues.registry import Cues, cue
@@ -12,13 +12,12 @@ MOST = 0.8
 FEWEST = 3
 """Pages, targets or sentences that it takes to show a pattern."""
 
-RolesOf = Callable[[Sequence[Cues]], list[str]]
-"""Gives links the roles that their own pages suggest."""
-
 _MID_SENTENCE = cue("before:words")
 _SENTENCE = cue("prose:paragraph", "prose:sentence")
 _PARAGRAPH = cue("block:paragraph")
 _PHRASE, _RUNS_ON = cue("prose:phrase"), cue("after:words")
+_GOES_ON = cue("after:words", "after:full-stop")
+_CODE = cue("landmark:pre", "nearest:api", "nearest:index")
 _FORM, _TEXT = cue("landmark:form"), cue("nearest:writing", "nearest:article")
 _NOT_CITING = (
     cue("url:same-page", "url:script", "url:contact", "path:tag", "path:person", "rel:template")
@@ -33,7 +32,7 @@ def in_running_text(link: Cues) -> bool:
         return False
     if link & _PARAGRAPH:
         return bool(link & (_SENTENCE | _PHRASE) and link & (_MID_SENTENCE | _RUNS_ON))
-    return bool(link & _SENTENCE and link & _MID_SENTENCE)
+    return bool(link & _SENTENCE and link & _MID_SENTENCE and link & _GOES_ON and not link & _CODE)
 
 
 class SlotStatistics:
@@ -72,9 +71,9 @@ class SlotStatistics:
         word, links = starts.most_common(1)[0]
         return bool(word) and links >= MOST * len(self.link_pages)
 
-    def commonest_role(self, roles_of: RolesOf) -> str | None:
+    def commonest_role(self, roles: Mapping[Cues, str]) -> str | None:
         """The role that the pages alone give to most of the links, if there are enough."""
         if len(self.link_pages) < FEWEST:
             return None
-        role, links = Counter(roles_of([row[0] for row in self.rows])).most_common(1)[0]
+        role, links = Counter([roles[row[0]] for row in self.rows]).most_common(1)[0]
         return role if links >= MOST * len(self.rows) else None

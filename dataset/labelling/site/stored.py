@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from dataset.common.parallel import Spread
 from dataset.labelling.cues.registry import decoded
-from dataset.labelling.labeller import Labeller
+from dataset.labelling.labeller import Labeller, Labels
+from dataset.labelling.overrides import USER_PREFIX
 from dataset.labelling.site.evidence import Evidence
 from dataset.labelling.site.sample import PageLinks, SiteSample
 from dataset.labelling.site.statistics import FEWEST
@@ -94,21 +95,29 @@ class _Relabelling:
     def __call__(self, job: tuple[str, dict[str, Evidence]]) -> None:
         part, evidence = job
         links = self.crawl.read_part("links", part)
-        roles, rules, confidences = (
-            _values(links[name]) for name in ("role", "rule", "confidence")
-        )
+        columns = {name: _values(links[name]) for name in Labels._fields}
         roles_by_page = {}
         for start, page in stored_pages(links):
-            if (of_site := evidence.get(site_of(page.url))) is not None:
-                rows = slice(start, start + len(page.cues))
-                roles[rows], rules[rows], confidences[rows] = self.labeller.revise(
-                    of_site.cues(page), roles[rows], rules[rows]
-                )
-                roles_by_page[page.url] = roles[rows]
-        revised = _with(links, {"role": roles, "rule": rules, "confidence": confidences})
+            if (of_site := evidence.get(site_of(page.url))) is None:
+                continue
+            rows = slice(start, start + len(page.cues))
+            ruled = _ruled(columns["role"][rows], columns["rule"][rows])
+            labels = self.labeller.judge(of_site.cues(page), ruled)
+            for name, values in labels._asdict().items():
+                columns[name][rows] = values
+            roles_by_page[page.url] = labels.role
+        revised = _with(links, columns)
         if not revised.equals(links):
             pages = _recounted(self.crawl.read_part("pages", part), roles_by_page)
             self.draft.commit(part, {"links": revised, "pages": pages})
+
+
+def _ruled(roles: list[str], rules: list[str]) -> dict[int, tuple[str, str]]:
+    """The roles and rules that a user's rules gave to a page's links, by position."""
+    users = {rule for rule in set(rules) if rule.startswith(USER_PREFIX)}
+    return (
+        {at: (roles[at], rule) for at, rule in enumerate(rules) if rule in users} if users else {}
+    )
 
 
 def _recounted(pages: pa.Table, roles_by_page: dict[str, list[str]]) -> pa.Table:

@@ -1,13 +1,14 @@
 """From a site's sample to its evidence: which regions hold own text, and what repeats."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import reduce
 from operator import and_
 
 from dataset.labelling.cues.registry import Cues, cue
 from dataset.labelling.site.evidence import Evidence, SlotEvidence
 from dataset.labelling.site.sample import Region, Row, SiteSample, regions_of
-from dataset.labelling.site.statistics import FEWEST, MOST, RolesOf, SlotStatistics
+from dataset.labelling.site.statistics import FEWEST, MOST, SlotStatistics
 from dataset.labelling.slots import Slot, is_named
 
 Written = dict[str, list[Row]]
@@ -18,18 +19,21 @@ _OWN_TEXT_LINKS, _OWN_TEXT_PAGES = 4, 0.15
 _REPEATED, _FIXED = cue("site:repeated-sentence"), cue("site:fixed-sentence")
 _IN_COMMENT, _BY_USER = cue("nearest:writing", "within:comment"), cue("rel:ugc")
 _TEMPLATE_NAMES = cue("wrapper:*", "nearest:*", "within:*", "landmark:form") & ~cue(
-    "*:article", "*:writing", "*:comment", "*:citation", "*paragraphs"
+    "*:article", "*:writing", "*:comment", "*:citation", "*:api", "*paragraphs"
 )
 
 
-def weigh(sample: SiteSample, roles_of: RolesOf) -> Evidence:
-    """Draw the evidence from a site's sample."""
+def weigh(sample: SiteSample, roles_of: Callable[[list[Cues]], list[str]]) -> Evidence:
+    """Draw the evidence from a site's sample. ``roles_of`` labels links by their own pages."""
     evidence = Evidence(sample.pages)
     if sample.pages < FEWEST:
         return evidence
     slots = {name: SlotStatistics(sample.slots[name]) for name in sorted(sample.slots)}
     own_text = _own_text(slots, sample)
     varied = cue("site:varied-citations") if any(map(_cites_variously, slots.values())) else 0
+    outside = cue("site:outside-own-text") if _covers_most(own_text, slots) else 0
+    links = list({row[0] for slot in slots.values() for row in slot.rows})
+    roles = dict(zip(links, roles_of(links), strict=True))
     for name, slot in slots.items():
         regions = regions_of[name]
         region = next((region for region in regions if region in own_text), regions[0])
@@ -39,9 +43,9 @@ def weigh(sample: SiteSample, roles_of: RolesOf) -> Evidence:
         if region in own_text:
             cues |= _own_text_cues(name, region, list(own_text[region]))
             overruled = _misleading_names(own_text[region])
-        elif own_text:
-            cues |= cue("site:outside-own-text")
-        if role := slot.commonest_role(roles_of):
+        else:
+            cues |= outside
+        if role := slot.commonest_role(roles):
             cues |= cue(f"site:slot-of-{role}")
         repeats = _repeats(slot, region_pages)
         known = evidence.slots[name] = SlotEvidence(slot.pages, cues, overruled, *repeats)
@@ -88,6 +92,13 @@ def _holds_own_text(written: Written, slots: dict[str, SlotStatistics], region_p
     return len(links) >= _OWN_TEXT_LINKS and pages >= max(FEWEST, _OWN_TEXT_PAGES * region_pages)
 
 
+def _covers_most(own_text: dict[Region, Written], slots: dict[str, SlotStatistics]) -> bool:
+    """Where each page names its text differently, the regions that we found are not all of it."""
+    sentences = {row[1] for slot in slots.values() for row in slot.in_text}
+    covered = {row[1] for by_slot in own_text.values() for rows in by_slot.values() for row in rows}
+    return 2 * len(covered) > len(sentences)
+
+
 def _misleading_names(written: Written) -> Cues:
     """The template's names that all of a region's written links have round them."""
     return reduce(and_, (row[0] for rows in written.values() for row in rows), _TEMPLATE_NAMES)
@@ -118,6 +129,8 @@ def _variety_cues(slot: SlotStatistics, region_pages: int) -> Cues:
             "site:varied-words": len(slot.text_pages) >= 2 * FEWEST,
             "site:few-targets": slot.sampled >= 2 * FEWEST and targets * FEWEST <= slot.links,
             "site:title-slot": targets >= FEWEST and slot.share(cue("url:repeats-title")) >= MOST,
+            "site:wordless-slot": targets >= 2 * FEWEST
+            and not slot.share(cue("prose:*", "url:other-site")),
             "site:outward-slot": targets >= FEWEST and 0 < slot.share(cue("url:other-site")) < 1,
         }
     )
@@ -144,11 +157,13 @@ def _repeats(
     }
     with_other_links = {row[1] for row in rows if row[2:] not in links}
     sentences = {}
+    # Among sentences that vary, one on nearly all of the slot's pages stands out as well.
+    varies = sum(pages == 1 for pages in slot.sentence_pages.values()) >= 2 * FEWEST
     for sentence in {row[1] for row in rows}:
         pages = slot.sentence_pages[sentence]
         if sentence not in with_other_links and slot.is_repeated(pages, _OFTEN, region_pages):
             sentences[sentence] = pages / slot.sampled, _REPEATED | _FIXED
-        elif slot.is_repeated(pages, MOST, region_pages):
+        elif slot.is_repeated(pages, MOST, slot.pages if varies else region_pages):
             sentences[sentence] = pages / slot.sampled, _REPEATED
     return links, texts, sentences
 
