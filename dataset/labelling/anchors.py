@@ -14,6 +14,7 @@ from dataset.labelling.cues.prose import PROSE, sentence_cues
 from dataset.labelling.cues.registry import Memo
 from dataset.labelling.link_text import accessible_name, visible_text
 from dataset.pages.document import Document
+from dataset.pages.nesting import MAX_DEPTH, too_deep
 
 MAX_TEXT = 1_000
 _BODY_DEPTH = 3  # the names of <html> and <body> describe the page, not a part of it
@@ -36,6 +37,8 @@ def read_anchors(document: Document, site: str, blocks: Blocks) -> list[Anchor]:
             unknown.append(ancestor)
             ancestor = ancestor.parent
         place, depth = ((0, site, "", 0), 0) if ancestor is None else places[key]
+        if depth + len(unknown) > MAX_DEPTH:
+            raise too_deep()
         if blocks.deepest > depth:
             blocks.close(depth, anchors)
         while unknown:

@@ -64,6 +64,7 @@ _OPERATION_PARAMETER = re.compile(
 _EXPORT_PARAMETER = re.compile(
     r"(?<![a-z])format=(?:csv|tsv|tab|txt|sql|xlsx?|pdf|zip|diff|ics)(?:$|&)"
 )
+_ORIGIN = re.compile(r"^\s*(?:\w+:)?//[^/]*")
 _CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
 _WIKI_NAMESPACE = re.compile(r"(?:^|/)[A-Z%][\w%]+:[^_/]")
 _FEED = re.compile(
@@ -172,7 +173,9 @@ def hash_cues(address: str, fragment: str) -> Cues:
 def _fragment_cues(fragment: str) -> Cues:
     if "." in fragment or "(" in fragment:  # #file.close names a method
         return _FRAGMENT | _MEMBER
-    spaced = _CAPITAL.sub(" ", fragment) if not fragment.islower() else fragment
+    if whole := _FRAGMENTS.get(fragment.lower()):
+        return _FRAGMENT | whole
+    spaced = fragment if fragment.islower() else _CAPITAL.sub(" ", fragment)
     words = _unescaped(spaced).translate(_TO_LETTERS).decode(errors="replace").split() or [""]
     return _FRAGMENT | _FRAGMENTS.get(words[0], 0) | _FRAGMENTS.get(words[-1], 0)
 
@@ -200,6 +203,7 @@ def title_cues(href: str, text: str) -> Cues:
     slug = text.encode().translate(_TO_WORDS).split()
     if len(slug) < 3:  # /edit-post/4 is a command
         return 0
-    before, found, after = href.partition("?")[0].lower().encode().partition(b"-".join(slug))
+    path = _ORIGIN.sub("", href.partition("?")[0])  # a port is no topic's number
+    before, found, after = path.lower().encode().partition(b"-".join(slug))
     numbered = after[1:2].isdigit() or before[-2:-1].isdigit()
     return _SPELLS_TEXT if found and numbered else 0
