@@ -23,7 +23,7 @@ TOKEN = re.compile(
 """A tag or a comment, as the HTML standard's tokenizer ends it."""
 
 _WORD = 8  # bytes of a name that are read at once
-_LONGEST_NAME = 8 * _WORD
+_LONGEST_NAME = 4 * _WORD  # longer names count as equal if they start alike
 _PADDING = b">" * (_LONGEST_NAME + 2)
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _NAME_BYTES = bytes(0 if byte in b"\t\n\f\r />" else byte or 1 for byte in range(256)).lower()
