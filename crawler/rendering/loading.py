@@ -28,7 +28,8 @@ class Rendering(NamedTuple):
     url: str
     """Where it ended up, by its router or by leaving for another page."""
     html: str
-    text: str
+    shown: str
+    """Its title, visible text and hrefs."""
     settled: bool
 
 
@@ -65,7 +66,7 @@ class Loading:
             return Rendering(self._left_for, "", "", settled=True)
         content = await self._page.evaluate(f"linkroles.content({MAX_BYTES + 1})")
         settled = quiet == _QUIET_POLLS and self._requests <= MAX_REQUESTS
-        return Rendering(content["url"], content["html"], content["text"], settled)
+        return Rendering(content["url"], content["html"], content["shown"], settled)
 
     async def _answer(self, route: playwright.Route) -> None:
         """Pass scripts and data on to the crawler. Pictures, fonts, media and frames get none."""

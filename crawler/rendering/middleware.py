@@ -12,6 +12,7 @@ from crawler.failures import Refusal
 from crawler.job import job_of
 from crawler.middlewares.hosts import Hosts
 from crawler.rendering.installation import find_browser
+from crawler.rendering.resources import CHALLENGE, OTHER_METHOD
 from crawler.rendering.shells import Shells, is_challenge
 from dataset.common.errors import InputError
 from dataset.pages.capture import Capture, is_page
@@ -29,7 +30,7 @@ class RenderingMiddleware:
         self._crawler, self._mode, self._browser = crawler, mode, browser
         self._shells = Shells()
         self._renderer: Renderer | None = None
-        self._shortfalls: set[str] = set()
+        self._warned: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -47,19 +48,20 @@ class RenderingMiddleware:
 
     async def process_response(self, request: Request, response: Response) -> Response:
         """Render one of the walk's pages if it needs that."""
-        if not request.meta.get("approved") or request.meta.get("list_sitemaps"):
+        meta = request.meta
+        if not meta.get("approved") or meta.get("list_sitemaps") or meta.get("probe"):
             return response
-        capture = request.meta["capture"] = capture_of(request, response)
+        capture = meta["capture"] = capture_of(request, response)
         if request.method != "GET" or not is_page(capture):
             return response
         has_route = "#" in capture.url and "#" in page_key(capture.url)
         if self._mode == "always" or self._shells.is_shell(capture):
-            result = await self._render(capture, bool(request.meta.get("private")), has_route)
+            result = await self._render(capture, bool(meta.get("private")), has_route)
         elif has_route:  # on a plain page, a fragment changes nothing
             result = capture.refreshing_to(capture.url.partition("#")[0])
         else:
             return response
-        request.meta["capture"] = result
+        meta["capture"] = result
         return response.replace(headers=result.headers(), body=result.body)
 
     async def spider_closed(self) -> None:
@@ -82,35 +84,35 @@ class RenderingMiddleware:
             return shell._replace(partial=True)  # so that a rerun reads it again
         self._crawler.stats.inc_value("rendering/pages")
         self._shells.learn(shell, rendered)
-        if missed := [one for one in refused if self._matters(shell.url, *one)]:
-            warning = "A page that needs JavaScript did not get {}: {}.".format(*missed[0])
-            self._fall_short("some pages lacked their scripts or data", warning)
-            return rendered._replace(partial=True)
         if rendered.partial and not shell.partial:
             warning = f"Some pages, such as {shell.url}, did not settle and were cut off."
             self._fall_short("some pages were cut off while rendering", warning)
+        for url, refusal in refused:
+            warning = f"A page that needs JavaScript did not get {url}: {refusal}."
+            is_own = site_of(url) == site_of(shell.url) and refusal.reason != CHALLENGE
+            shows_nothing = self._mode == "auto" and not self._shells.is_scripted(shell.url)
+            if shows_nothing or (is_own and refusal.reason != OTHER_METHOD):
+                self._fall_short("some pages lacked their scripts or data", warning)
+                return rendered._replace(partial=True)
+            if is_own:  # most such requests only report a visit
+                self._warn_once(OTHER_METHOD, warning)
         return rendered
-
-    def _matters(self, page: str, url: str, refusal: Refusal) -> bool:
-        """Where rendering works, a refused tracker or report is no loss."""
-        is_sites_own_data = site_of(url) == site_of(page) and refusal.reason != "changes-state"
-        return is_sites_own_data or (self._mode == "auto" and not self._shells.is_scripted(page))
 
     def _started_renderer(self) -> "Renderer":
         if self._mode == "never":
             raise InputError("To render them, leave out render=never.")
         if not self._renderer:
             path = find_browser(self._browser)
-            from crawler.rendering.renderer import (
-                Renderer,
-            )  # Playwright is optional, and slow to load
+            from crawler.rendering.renderer import Renderer  # Playwright is optional
 
             self._renderer = Renderer(self._crawler, path)
         return self._renderer
 
     def _fall_short(self, reason: str, warning: str) -> None:
-        if reason not in self._shortfalls:
-            self._shortfalls.add(reason)
-            spider = cast("WalkerSpider", self._crawler.spider)
-            spider.fall_short(reason)
-            spider.warn(warning)
+        cast("WalkerSpider", self._crawler.spider).fall_short(reason)
+        self._warn_once(reason, warning)
+
+    def _warn_once(self, kind: str, warning: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            cast("WalkerSpider", self._crawler.spider).warn(warning)

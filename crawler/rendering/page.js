@@ -55,8 +55,8 @@
       const inner = document.documentElement.getHTML({ shadowRoots: shadowRoots(document) });
       // A parser hides a template's content. The host's end tag closes the span.
       const html = inner.replaceAll("<template shadowrootmode=", "<span shadowrootmode=");
-      const text = `${document.title} ${document.body?.innerText}`;
-      return { url: location.href, html: html.slice(0, longest), text: text.slice(0, longest) };
+      const shown = `${document.title} ${document.body?.innerText} ${this.state().links}`;
+      return { url: location.href, html: html.slice(0, longest), shown: shown.slice(0, longest) };
     },
   };
 })();

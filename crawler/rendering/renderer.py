@@ -19,16 +19,13 @@ class Renderer:
     """Starts the browser when the first shell comes, and again if it dies."""
 
     def __init__(self, crawler: Crawler, browser_path: str) -> None:
-        self._path, self._hosts, self._resources = (
-            browser_path,
-            Hosts.of(crawler),
-            Resources(crawler),
-        )
+        self._browser_path = browser_path
+        self._hosts, self._resources = Hosts.of(crawler), Resources(crawler)
         self._agent = crawler.settings["USER_AGENT"]
         self._timeout = crawler.settings.getfloat("RENDER_TIMEOUT")
         self._browser: Browser | None = None
         self._starting = asyncio.Lock()
-        self._texts: dict[str, int] = {}  # a hash of what each address shows without a route
+        self._shown: dict[str, int] = {}  # a hash of what each address shows without a route
 
     async def render(
         self, shell: Capture, private: bool
@@ -70,18 +67,18 @@ class Renderer:
             if not (self._browser and self._browser.is_running):
                 await self.close()
                 self._browser = None
-                self._browser = await Browser.launch(self._path, self._agent)
+                self._browser = await Browser.launch(self._browser_path, self._agent)
             return self._browser
 
     def _other_page(self, url: str, rendering: Rendering) -> str | None:
-        """The page that this one turned out to be, by a script's redirect or by its text."""
+        """The page that this one turned out to be, by a script's redirect or by what it shows."""
         ended_at = page_url(rendering.url)
         if ended_at and (not rendering.html or _path(ended_at) != _path(url)):
             return ended_at
         address, _, route = page_key(url).partition("#")
         if not route:
-            self._texts[address] = hash(rendering.text)
-        elif rendering.settled and self._texts.get(address) == hash(rendering.text):
+            self._shown[address] = hash(rendering.shown)
+        elif rendering.settled and self._shown.get(address) == hash(rendering.shown):
             return address  # the fragment drives a widget, or is a second name for the start
         return None
 

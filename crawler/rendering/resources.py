@@ -17,6 +17,9 @@ from dataset.urls import page_url, resolve
 
 logger = logging.getLogger(__name__)
 
+CHALLENGE, OTHER_METHOD = "challenge", "other-method"
+"""The reasons for refusing a request that are this module's own."""
+
 _MOST_REDIRECTS = 5
 _CACHE_BYTES = 64 << 20
 _PASSED_BACK = ("Content-Type", "Last-Modified", "Link", "Access-Control-Allow-Credentials")
@@ -64,8 +67,10 @@ class Resources:
 
     async def get(self, wanted: Wanted, private: bool) -> Resource | Refusal:
         """``private`` says that the page came from a private address, and so may reach others."""
-        if wanted.method not in ("GET", "HEAD") or _is_part_of_a_challenge(wanted.url):
-            return self._refused(wanted, Refusal("changes-state", "it is no plain request to read"))
+        if _is_part_of_a_challenge(wanted.url):
+            return self._refused(wanted, Refusal(CHALLENGE, "it is part of a test for bots"))
+        if wanted.method not in ("GET", "HEAD"):
+            return self._refused(wanted, Refusal(OTHER_METHOD, f"we send no {wanted.method}"))
         key = (wanted.url, wanted.method, private)
         if self._cached_bytes > _CACHE_BYTES:
             self._cache, self._cached_bytes = {}, 0

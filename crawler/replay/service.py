@@ -47,20 +47,16 @@ class Service:
         if (when := _memento_datetime(headers)) is None:
             return None
         if self.moment and abs(when - self.moment) > self.tolerance:
-            why = (
-                f"its nearest capture, of {when:%Y-%m-%d}, is over {self.tolerance.days} days away"
-            )
+            why = f"its nearest capture, of {when.date()}, is over {self.tolerance.days} days away"
             raise Refusal("not-archived", why)
         capture = Capture.of(self.original_url(replay_url) or "", status, headers, body)
         # Services ignore the scheme, "www." and more, so this may be another URL's capture.
         named = [page_url(url) for url in link_targets(capture.links, "original")]
         # The Wayback Machine points a Location at itself; pywb leaves it as the site wrote it.
-        location = capture.location and self.original_url(
-            resolve(capture.location, replay_url) or ""
-        )
+        rewritten = resolve(capture.location, replay_url) if capture.location else None
         return capture._replace(
             url=(named and named[-1]) or capture.url,
-            location=location or capture.location,
+            location=self.original_url(rewritten or "") or capture.location,
             captured=f"{when:%Y-%m-%dT%H:%M:%SZ}",
         )
 

@@ -20,7 +20,7 @@ class Visit(NamedTuple):
     noindex: bool | None = None
     in_sitemap: bool | None = None
     partial: bool | None = None
-    """Whether only the start of the page was there."""
+    """Whether the page was cut short, or lacks what its scripts would have added."""
     captured: str | None = None
     """When an archive captured it, in ISO 8601."""
     labeller: str | None = None

@@ -137,7 +137,7 @@ def test_the_browsers_requests_pass_every_guard(serve, crawl, out, browser):
             },
             lambda path: "<p>Plain",
         )
-        assert "/private/a: its robots.txt forbids" in crawl(site.url).stderr
+        assert "lacked their scripts or data" in crawl(site.url).stderr
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from crawler.configuration import configure, project_settings
+from crawler.options import Options
 from crawler.replay.service import Service, refusal_in
 from dataset.labelling.labeller import Labeller
 from dataset.pages.capture import Capture
@@ -156,6 +158,15 @@ def test_a_service_that_answers_as_the_wayback_machine_does(serve, crawl, out):
     crawl(site, *options)
     assert outcomes(out, site)["/down"] == 200
     assert sorted(service.paths) == [f"{asked}/away", f"{asked}/down"]
+
+
+def test_a_service_is_asked_slowly_unless_the_user_sets_a_delay():
+    options = Options.parse({"seed": "http://127.0.0.1:1/", "archive": "http://127.0.0.1:2/web/"})
+    for own, delay in (({}, 5), ({"DOWNLOAD_DELAY": 0.5}, 0.5)):
+        settings = project_settings()
+        settings.setdict(own, "cmdline")
+        configure(settings, options)
+        assert settings.getfloat("DOWNLOAD_DELAY") == delay
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,21 @@ def test_costly_shapes_give_their_links_from_a_tree_in_proportion(shape):
     assert max(len(node.attributes) for node, _ in found) < 2_000
 
 
+@pytest.mark.parametrize(
+    ("shape", "size"),
+    [
+        ("fonts in paragraphs", 1_500),
+        ("one heavy link", 3_000),
+        ("attributes", 5_000),
+        ("bodies", 1_300),
+        ("links in cells", 20_000),
+    ],
+)
+def test_a_modest_page_does_not_slip_past_the_check(shape, size):
+    markup = READ[shape](size).encode()
+    assert within_limits(markup).markup != markup
+
+
 @pytest.mark.parametrize("shape", REFUSED)
 def test_shapes_past_a_limit_are_refused(shape):
     reason, make = REFUSED[shape]
