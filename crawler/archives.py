@@ -14,6 +14,8 @@ class WalkedArchive:
         from dataset.sources.inputs import find_inputs
 
         self.inputs = find_inputs([location])
+        self.files = {one.location for one in [*self.inputs.files, *self.inputs.sources]}
+        """What replacing a crawl must not remove, since it may be that crawl's own archive."""
         self.pages: list[str] = []
         """The URLs of its HTML pages, once it is open."""
         self._spellings: dict[str, str] = {}

@@ -93,7 +93,7 @@ class CrawlPipeline:
     def _open(self) -> None:
         job, spider, crawl = self._job, self._spider, Crawl(self._job.options.out)
         if self._owns_folder:
-            inputs = job.archive.inputs.archives if job.archive else []
+            inputs = job.archive.files if job.archive else []
             opening = writing(crawl, job.manifest(), force=job.options.force, inputs=inputs)
             crawl = self._resources.enter_context(opening)
         self._crawl, before = crawl, coverage_of(crawl)

@@ -161,3 +161,12 @@ def test_a_stale_page_stays_while_its_site_fails_and_goes_when_it_is_gone(
         url.removeprefix(site.url): one for url, one in rows(out / "pages", "url", "status")
     }
     assert statuses == {"/": 200, "/a": 200, "/b": 404}
+
+
+def test_force_spares_the_archive_that_is_being_walked(serve, crawl, out):
+    seed = serve({}, ring(5)).url + "/p0"
+    crawl(seed)
+    kept = {path: path.read_bytes() for path in out.glob("archive/*")}
+    crawl(seed, "--archive", out / "archive", "--force")
+    assert_whole(out, 5)
+    assert {path: path.read_bytes() for path in kept} == kept
