@@ -55,7 +55,7 @@ class Browser:
             )
         except playwright.Error as error:
             await driver.stop()
-            raise InputError(f"{path} did not start: {_first_line(error)}") from error
+            raise InputError(f"{path} did not start ({_first_line(error)}).") from error
         return cls(driver, browser, agent)
 
     @property

@@ -10,8 +10,6 @@ from dataset.common.errors import InputError, PageRefused
 from dataset.pages.directives import Directives, meta_directives
 from dataset.pages.elements import Elements
 from dataset.pages.limits import within_limits
-from dataset.pages.nesting import MAX_DEPTH as MAX_DEPTH
-from dataset.pages.nesting import too_deep as too_deep
 from dataset.pages.routes import Router, find_router
 from dataset.pages.xhtml import XHTML_TYPE, xhtml_as_html
 from dataset.urls import page_url, resolve
