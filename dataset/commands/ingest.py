@@ -1,8 +1,8 @@
 """``linkroles ingest``"""
 
 import ctypes
-import platform
 import shlex
+import sys
 from dataclasses import asdict
 from datetime import datetime
 
@@ -111,9 +111,9 @@ def _check_options(inputs: Inputs, labeller: Labeller) -> None:
 def _reuse_freed_memory() -> None:
     """A dump passes through many large buffers, and taking each anew costs a third of its time."""
     pa.set_memory_pool(pa.system_memory_pool())
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 128 << 20)
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
 def _warn_of_added_files(inputs: Inputs, crawl: Crawl) -> list[str]:

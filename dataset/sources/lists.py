@@ -1,6 +1,6 @@
 """The reader of lists of archives, such as Common Crawl's ``warc.paths``."""
 
-from collections.abc import Iterator
+import os
 from pathlib import Path
 
 from dataset.common.errors import InputError
@@ -16,7 +16,7 @@ def is_list(file: File) -> bool:
     return not file.folder and file.name.lower().endswith(_SUFFIXES)
 
 
-def listed_archives(file: File, prefix: str | None) -> Iterator[str]:
+def listed_archives(file: File, prefix: str | None) -> list[str]:
     """The location of each archive. Relative lines start at the prefix, or else beside the list."""
     address, mark, options = (file.location, "", "") if file.local else file.location.partition("?")
     folder = prefix or address.removesuffix(file.name) + mark + options
@@ -24,11 +24,12 @@ def listed_archives(file: File, prefix: str | None) -> Iterator[str]:
     names = [line.strip("\"'") for line in lines if line and not line.startswith("#")]
     if not names:
         raise InputError(f"{file.location} lists no archive. Give a path or URI on each line.")
-    for name in names:
-        if "://" in name:
-            yield name
-        elif name.startswith(("/", "~/")) or Path(name).is_absolute():
-            yield absolute(Path(name).expanduser())
-        else:
-            location = under(folder, name.replace("\\", "/").removeprefix("./"))
-            yield absolute(location)
+    return [name if "://" in name else _location(name, folder) for name in names]
+
+
+def _location(name: str, folder: str) -> str:
+    path = os.fsdecode(name.encode())  # the same bytes in any locale
+    if path.startswith("~/") or Path(path).is_absolute():
+        return absolute(Path(path).expanduser())
+    relative = (name if "://" in folder else path).replace("\\", "/").removeprefix("./")
+    return absolute(under(folder, relative))

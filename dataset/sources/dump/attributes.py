@@ -19,7 +19,14 @@ _FIRST_GAP = re.compile(r"\s*<row +(\w+)=")
 _GAP = re.compile(r"(\s*/>\s*<row)? +(\w+)=")
 _LAST_GAP = re.compile(rb"\s*/>\s*")
 _MOST_NAMES = 100
-_USUAL_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#xA;": "\n", "&#xD;": "\r"}
+_USUAL_ENTITIES = {
+    "&lt;": "<",
+    "&gt;": ">",
+    "&quot;": '"',
+    "&#xA;": "\n",
+    "&#xD;": "\r",
+    "&#10;": "\n",
+}
 _OTHER_ENTITY = re.compile(r"&(?!amp;)")
 # Real dumps have these in a few posts, though XML forbids them.
 _CONTROLS = re.compile(rb"&#x0*(?:[0-8BCEF]|1[0-9A-F]|FFF[EF]|D[89A-F]\w\w);", re.IGNORECASE)

@@ -19,6 +19,7 @@ from dataset.storage.links import LINKS
 from dataset.storage.pages import PAGES
 
 Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Texts: TypeAlias = str | pa.Array
 """One text for all the links, or an array, dictionary-encoded or not, with one for each."""
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dataset.labelling.labeller import Labeller
-from dataset.sources.dump.builder import Indices, PageBuilder, Texts, joined
+from dataset.sources.dump.builder import Indices, Mask, PageBuilder, Texts, joined
 from dataset.sources.dump.items import Kind
 from dataset.sources.dump.questions import Threads
 from dataset.sources.dump.rules import Rule
@@ -97,7 +97,7 @@ def _lists_in(rows: pa.Table, run: Run) -> _Lists:
 
 def list_lists(run: Run) -> tuple[pa.Table, list[tuple[int, str, str]]]:
     """The entries of ``/users`` for the users in a run, and the size, path and name of its tags."""
-    lists = _lists_in(run.read(), run)
+    lists = _lists_in(run.read_sorted(), run)
     users = entries(
         "/users", lists.paths.filter(lists.is_of_user), lists.names.filter(lists.is_of_user)
     )
@@ -119,7 +119,7 @@ class ListPages(NamedTuple):
 
     def tables(self, labeller: Labeller) -> dict[str, pa.Table]:
         """Each page has the menu, its entries, and links to other pages of its list."""
-        rows = self.run.read()
+        rows = self.run.read_sorted()
         lists = _lists_in(rows, self.run)
         list_of_row = np.searchsorted(lists.starts, np.arange(len(rows)), side="right") - 1
         rank = self.run.start + np.arange(len(rows)) - lists.starts[list_of_row]
@@ -133,7 +133,7 @@ class ListPages(NamedTuple):
         href = href.dictionary_encode()
         pages.add(Rule.LIST, starts_page.cumsum() - 1, href, text)
 
-        def add_pager(to: Indices, shown: Indices, word: str = "") -> None:
+        def add_pager(to: Indices, shown: Mask, word: str = "") -> None:
             shown = shown & (to >= 1) & (to <= last)
             text: Texts = word or joined(pa.array(to[shown]), "")
             pages.add(

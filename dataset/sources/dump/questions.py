@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dataset.labelling.labeller import Labeller
-from dataset.sources.dump.builder import Indices, PageBuilder, joined, picked, prefixed
+from dataset.sources.dump.builder import Indices, Mask, PageBuilder, joined, picked, prefixed
 from dataset.sources.dump.index import PostIndex
 from dataset.sources.dump.items import Kind
 from dataset.sources.dump.rules import Rule
@@ -51,7 +51,7 @@ class Threads:
     def having(self, name: str, items: Indices) -> tuple[Indices, pa.Array]:
         """Those of the items that have a value in a column, and their values."""
         values = self.column(name, items)
-        return items[values.is_valid().to_numpy(zero_copy_only=False)], values.drop_null()
+        return items[_mask(values.is_valid())], values.drop_null()
 
     def tags(self) -> tuple[Indices, pa.Array, pa.Array]:
         """The page, path and name of each tag. Dumps write them ``<a><b>`` or ``|a|b|``."""
@@ -64,7 +64,11 @@ class Threads:
         return pages, picked(paths, names.indices.to_numpy()), names
 
 
-def _changes(*columns: Indices) -> Indices:
+def _mask(flags: pa.Array) -> Mask:
+    return np.array(flags, bool)
+
+
+def _changes(*columns: Indices) -> Mask:
     """Whether each row differs from the one before it."""
     changed = np.ones(len(columns[0]), bool)
     changed[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
@@ -99,21 +103,21 @@ class QuestionPages(NamedTuple):
         self, pages: PageBuilder, threads: Threads, kind: Kind, rule: Rule
     ) -> None:
         items = threads.of_kind(kind)
-        others = threads.column("other", items).to_pylist()
-        known = self.posts.pages(others)
-        found = [
-            (item, page)
-            for item, other in zip(items, others, strict=True)
-            if (page := known.get(other))
-        ]
-        paths = pa.array([question_path(*page) for _, page in found], pa.string())
-        titles = pa.array([title for _, (_, title) in found], pa.string())
-        pages.add(rule, threads.section[[item for item, _ in found]], paths, titles)
+        others = threads.column("other", items)
+        found = [page for page in self.posts.pages(others.to_pylist()).values() if page]
+        index = pc.index_in(others, pa.array([number for number, _ in found], pa.int64()))
+        paths = pa.array([question_path(*page) for page in found], pa.string())
+        titles = pa.array([title for _, title in found], pa.string())
+        sections, known = (
+            threads.section[items[_mask(index.is_valid())]],
+            index.drop_null().to_numpy(),
+        )
+        pages.add(rule, sections, picked(paths, known), picked(titles, known))
 
     def _add_written(self, pages: PageBuilder, threads: Threads) -> None:
         items = threads.of_kind(Kind.WRITTEN)
         targets = self._targets(threads, items)
-        resolved = targets.is_valid().to_numpy(zero_copy_only=False)
+        resolved = _mask(targets.is_valid())
         in_question, in_comment = threads.in_question[items], threads.in_comment[items]
         for rule, chosen in (
             (Rule.QUESTION, resolved & ~in_comment & in_question),
@@ -151,11 +155,11 @@ def _add_post_menus(pages: PageBuilder, threads: Threads) -> None:
         )
         pages.add(Rule.EDIT, sections, joined("/posts/", ids, "/edit"), f"improve this {noun}")
     posts = threads.of_kind(Kind.QUESTION, Kind.ANSWER)
-    edited = posts[threads.column("edited", posts).to_numpy(zero_copy_only=False)]
+    edited = posts[_mask(threads.column("edited", posts))]
     revisions = joined("/posts/", threads.column("post", edited), "/revisions")
     pages.add(Rule.REVISIONS, threads.section[edited], revisions, "edited")
     by_another = pc.not_equal(threads.column("editor", edited), threads.column("user", edited))
-    edited = edited[by_another.fill_null(True).to_numpy(zero_copy_only=False)]
+    edited = edited[_mask(by_another.fill_null(True))]
     _add_users(pages, threads, Rule.AUTHOR, "editor", edited)
     _add_users(pages, threads, Rule.AUTHOR, "user", posts)
     sections = threads.section[posts]

@@ -27,8 +27,12 @@ class Run(NamedTuple):
     """For a slice, how many rows its key has."""
 
     def read(self) -> pa.Table:
+        """The rows, in the order in which they were added."""
+        return pa.concat_tables(_tables(self.path)).combine_chunks()
+
+    def read_sorted(self) -> pa.Table:
         """The rows by key. Those of one key are in the order in which they were added."""
-        rows = pa.concat_tables(_tables(self.path)).combine_chunks()
+        rows = self.read()
         return rows.take(np.argsort(rows[KEY].to_numpy(), kind="stable"))
 
 
@@ -60,9 +64,9 @@ class ExternalSort:
 
     def runs(self, *, slicing: bool = False) -> Iterator[Run]:
         """Yield small runs in the order of their keys. Only ``slicing`` parts the rows of a key."""
-        if self._writer is None:
+        self._close()
+        if not self._rows:
             return
-        self._writer.close()
         if self._rows > _RUN_ROWS and self._least < self._most:
             for narrower in self._split():
                 yield from narrower.runs(slicing=slicing)
@@ -70,6 +74,11 @@ class ExternalSort:
             yield from self._slices()
         else:
             yield Run(self._path)
+
+    def _close(self) -> None:
+        if self._writer:
+            self._writer.close()
+        self._writer = None  # which closes its file
 
     def _split(self) -> list["ExternalSort"]:
         """Share the rows among narrower ranges, of about equal size."""
@@ -86,6 +95,8 @@ class ExternalSort:
             rows = rows.take(order)
             for narrower, start, stop in zip(ranges, bounds, bounds[1:], strict=False):
                 narrower.add(rows.slice(start, stop - start))
+        for narrower in ranges:
+            narrower._close()
         self._path.unlink()
         return ranges
 

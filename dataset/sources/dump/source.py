@@ -15,7 +15,7 @@ from dataset.sources.reader import OnWarning, Options, Part, Reading, Response, 
 _NAMES = "badges|comments|posthistory|postlinks|posts|tags|users|votes"
 _XML_NAME = re.compile(rf"({_NAMES})\.xml")
 _TABLE_SUFFIX = re.compile(rf"(?:^|-)({_NAMES})$")
-_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|net|org)")
+_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|net|org|example|test)")
 _COPY_SUFFIX = re.compile(r" ?\(\d+\)$")  # a browser adds it to a second download
 
 

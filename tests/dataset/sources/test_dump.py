@@ -272,7 +272,7 @@ def test_the_external_sort_is_stable_and_its_runs_are_small(tmp_path, monkeypatc
     sort = sorting.ExternalSort(tmp_path / "rows")
     for start in range(0, len(keys), 70):
         sort.add(table.slice(start, 70))
-    runs = [run.read() for run in sort.runs(slicing=True)]
+    runs = [run.read_sorted() for run in sort.runs(slicing=True)]
     assert max(map(len, runs)) <= 100
     assert pa.concat_tables(runs)["order"].to_pylist() == np.argsort(keys, kind="stable").tolist()
 
