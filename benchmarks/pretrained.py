@@ -57,11 +57,18 @@ class Site:
         """Whether it is a reference manual that people wrote, not a program filled with text."""
         return self.name in (*MANUALS, "pydocs")
 
-    def examples(self) -> Examples:
-        """A large site weighs little more than a small one, and a manual less than others."""
-        origin = zlib.crc32(self.software.encode())
-        own = examples(self.graph, (2_500, 900, 600), 0.4 if self.is_manual else 1, origin)
-        return own._replace(weight=own.weight * (3_000 / len(own.role)) ** 0.5)
+    def examples(self) -> list[Examples]:
+        """From the whole site and, weighing less, from a crawl of a part of its pages.
+
+        A large site weighs little more than a small one, and a manual less than the others.
+        """
+        origin, parts = zlib.crc32(self.software.encode()), []
+        draws = np.random.default_rng(0).random(len(self.graph.names))
+        for share in (1, 0.3):
+            crawled = self.graph.rows(draws[self.graph.source] < share)
+            own = examples(crawled, (2_500, 900, 600), 0.4 if self.is_manual else 1, origin)
+            parts.append(own._replace(weight=own.weight * share * (3_000 / len(own.role)) ** 0.5))
+        return parts
 
 
 Scored = list[tuple[Site, np.ndarray]]
@@ -76,10 +83,10 @@ def full_graph(archive: Path, scratch: Path) -> Graph:
     return replace(graph, role=numbers[graph.role], roles=ROLES)
 
 
-def single_pages(graph: Graph) -> Examples:
+def single_pages(graph: Graph) -> list[Examples]:
     """Pages of many sites, which teach the web's words."""
     kept_out = np.asarray(pc.match_substring_regex(graph.names, _FIXED_GRAPH_HOSTS))
-    return examples(graph.rows(~kept_out[graph.source]), (5_000, 2_000, 2_500), 0.4, None)
+    return [examples(graph.rows(~kept_out[graph.source]), (5_000, 2_000, 2_500), 0.4, None)]
 
 
 def logits(model: Composed, graph: Graph) -> np.ndarray:
@@ -89,14 +96,14 @@ def logits(model: Composed, graph: Graph) -> np.ndarray:
     return all_scores(model, graph).numpy()
 
 
-def leave_software_out(sites: list[Site], taught: dict[str, Examples]) -> dict[str, Scored]:
+def leave_software_out(sites: list[Site], taught: dict[str, list[Examples]]) -> dict[str, Scored]:
     """For each kind of input, every site's logits from weights that never saw its software."""
     scored: dict[str, Scored] = {inputs: [] for inputs in _INPUTS}
     programs = sorted({site.software for site in sites})
     for fold in range(FOLDS):
         held = [site for site in sites if site.software in programs[fold::FOLDS]]
         names = {site.name for site in held}
-        model = pretrain([own for name, own in taught.items() if name not in names])
+        model = pretrain([part for name in taught if name not in names for part in taught[name]])
         for site in held:
             scored["URLs"].append((site, logits(model, replace(site.graph, text=None))))
             scored["URLs and text"].append((site, logits(model, site.graph)))
@@ -150,12 +157,13 @@ def print_scores(scored: dict[str, Scored], offsets: np.ndarray, calibration: Ca
 
 def train(sites: list[Site], pages: list[Graph], out: Path) -> None:
     """Print the scores, and save the run."""
+    sites = sorted(sites, key=lambda site: site.name)
     taught = {site.name: site.examples() for site in sites if site.name not in ONLY_SCORED}
     taught |= dict(zip(SINGLE_PAGES, map(single_pages, pages), strict=True))
     scored = leave_software_out(sites, taught)
     offsets, calibration = calibrate([*scored["URLs"], *scored["URLs and text"]])
     print_scores(scored, offsets, calibration)
-    model = pretrain(list(taught.values()))
+    model = pretrain([part for parts in taught.values() for part in parts])
     model.network[-1].bias.data += torch.from_numpy(offsets)
     out.mkdir(exist_ok=True)
     storage.save(Run(model, calibration, []), out, {"inputs": model.inputs(model.settings)})

@@ -22,7 +22,7 @@ from model.settings import Settings
 from model.training.distributed import ProcessGroup
 from model.training.loop import Stage
 
-SETTINGS = Settings(start=SCRATCH, epochs=8, batch=512, patience=0)
+SETTINGS = Settings(start=SCRATCH, epochs=5, batch=512, patience=0)
 _NO_EDGES = Graph(
     pa.array([], pa.large_string()), *(np.zeros(0, kind) for kind in ("i4", "i4", "i2")), ROLES
 )
@@ -68,7 +68,7 @@ def examples(
 class _Pretraining(Composed):
     """Draws its batches from examples instead of a graph, and hides more of them."""
 
-    embedding_rate, dense_rate = 0.1, 0.003
+    embedding_rate, dense_rate = 0.4, 0.003
 
     def learn_from(self, data: Examples) -> None:
         self.set_vocabulary(_shared_tokens(data), np.zeros(0, np.int32))
@@ -93,6 +93,7 @@ class _Pretraining(Composed):
             yield self.tensor(rows), standard, noise, *labels
 
     def loss(self, batch: Batch) -> Tensor:
+        """Cross-entropy, with a weight for each edge."""
         *inputs, roles, weights = batch
         return cross_entropy(self(*inputs), roles, reduction="none") @ weights
 

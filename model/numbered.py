@@ -1,6 +1,7 @@
 """Edges to be predicted, numbered after a model's own pages, a chunk at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,11 @@ class Chunk(NamedTuple):
 
     batches: list[pa.RecordBatch]
     edges: Graph
+
+    def edges_by_batch(self) -> Iterator[Graph]:
+        """The edges of each batch."""
+        for start, end in pairwise(accumulate(map(len, self.batches), initial=0)):
+            yield self.edges.rows(np.arange(start, end))
 
 
 class NumberedEdges:

@@ -1,6 +1,7 @@
 """A trained model, and the one path by which it predicts."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from model.training.calibration import Calibration
 from model.training.loop import Epoch
 
 _BATCH = 1 << 13
+_MOST_THREADS = 4
 
 
 @torch.no_grad()
@@ -112,15 +114,20 @@ class Run:
         fallback = None
         if on_new_site.any() and (folder := self.model.fallback()):
             fallback = load_run(folder, str(self.model.device))._knowing(numbered)
-        for batches, graph in numbered:
+
+        def predict(batch: pa.RecordBatch, graph: Graph) -> pa.RecordBatch:
             new_site = on_new_site[graph.source]
             role, chances = own._answer_all(graph, new_site, fallback)
-            columns = [pa.array(self.roles).take(role), chances[np.arange(len(role)), role]]
+            columns = [batch[end].cast(pa.string()) for end in ENDS]
+            columns += [pa.array(self.roles).take(role), chances[np.arange(len(role)), role]]
             columns += [*chances.T, unseen[graph.source], unseen[graph.target], new_site]
-            answers = pa.record_batch(columns, self.schema.remove(0).remove(0))
-            for batch in batches:
-                yield _beside_input(batch, answers[: len(batch)])
-                answers = answers[len(batch) :]
+            carried = {name: batch[name] for name in CARRIED if name in batch.column_names}
+            return pa.record_batch(dict(zip(self.schema.names, columns, strict=True)) | carried)
+
+        # NumPy and torch release the interpreter's lock, so batches can be scored side by side.
+        with ThreadPoolExecutor(min(torch.get_num_threads(), _MOST_THREADS)) as threads:
+            for chunk in numbered:
+                yield from threads.map(predict, chunk.batches, chunk.edges_by_batch())
 
     @torch.no_grad()
     def vectors(self, pages: Numbers | None = None) -> pa.Table:
@@ -159,9 +166,3 @@ class Run:
         chances = np.zeros((len(edges), len(roles)), np.float32)
         chances[:, columns] = own_chances
         return _Answers(columns[role], chances)
-
-
-def _beside_input(batch: pa.RecordBatch, answers: pa.RecordBatch) -> pa.RecordBatch:
-    columns = {end: batch[end].cast(pa.string()) for end in ENDS}
-    columns |= dict(zip(answers.column_names, answers.columns, strict=True))
-    return pa.record_batch(columns | {n: batch[n] for n in CARRIED if n in batch.column_names})

@@ -5,6 +5,7 @@ import heapq
 import http.client
 import io
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -29,6 +30,7 @@ _SKIPPED = re.compile(
     r"|mdbook.example/print"  # it turns writers' links into fragments
     # Stock help pages hold writers' links that we did not place.
     r"|ikiwiki.example/(ikiwiki|sandbox|shortcuts|smileys|templates)|fossil.example/.*(help|_rules)"
+    r"|mediawiki.*Special:(?!Recent|WhatLinks|Contrib)"
 )
 
 
@@ -54,6 +56,18 @@ def write(path: Path, text: str) -> None:
     """Write a file, with the folders above it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-8")
+
+
+def unpack(folder: Path, *packages: str) -> None:
+    """Put Debian packages' files in a folder, without installing them."""
+    run(folder, "apt-get", "download", *packages)
+    for archive in list(folder.glob("*.deb")):
+        run(folder, "dpkg", "--extract", archive, ".")
+
+
+def python_of(command: str) -> Path:
+    """The interpreter of the environment that a command on the PATH was installed in."""
+    return Path(shutil.which(command) or command).with_name("python")
 
 
 def free_port() -> int:

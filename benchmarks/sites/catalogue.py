@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.sites import django_apps, forges, static
-from benchmarks.sites.capture import run, serving_files
+from benchmarks.sites.capture import serving_files, unpack
 from benchmarks.sites.content import Content
+from benchmarks.sites.mediawiki import mediawiki
 
 GENERATED = {
     "mkdocs-default": ("en", partial(static.mkdocs, theme="mkdocs")),
@@ -21,6 +22,10 @@ GENERATED = {
     "hexo-landscape": ("fr", partial(static.hexo, theme="landscape")),
     "hexo-next": ("en", partial(static.hexo, theme="next")),
     "ikiwiki": ("en", static.ikiwiki),
+    "hugo-journal": ("en", partial(static.hugo, theme="journal", path="/posts/{0.slug}/")),
+    "hugo-shop": ("en", partial(static.hugo, theme="shop", path="/products/{0.slug}-{0.number}/")),
+    "hugo-reference": ("de", partial(static.hugo, theme="reference", path="/{0.slug}.html")),
+    "mediawiki-vector": ("en", partial(mediawiki, skin="Vector")),
     "trac": ("en", forges.trac),
     "fossil": ("de", forges.fossil),
     "gitea": ("en", forges.gitea),
@@ -49,8 +54,7 @@ def open_site(name: str, folder: Path) -> AbstractContextManager[int]:
     """Set a site up in an empty folder. Entering the result gives its port on loopback."""
     if name in MANUALS:
         package, root = MANUALS[name]
-        run(folder, "apt-get", "download", package)
-        run(folder, "dpkg", "--extract", *folder.glob("*.deb"), ".")
+        unpack(folder, package)
         return serving_files(folder, folder / "usr/share/doc" / root)
     language, recipe = GENERATED[name]
     site = recipe(Content(name, language), folder)

@@ -29,6 +29,9 @@ class Markup:
     under_header: str = "\n|---|---|---|"
 
 
+NO_TABLES = Markup(row="{}: {}. {}\n", under_header="")
+
+
 @dataclass(frozen=True)
 class Article:
     """A page, post, topic or ticket. Numbers start at 1."""

@@ -1,14 +1,11 @@
 """Recipes for forums and wikis on Django. Entering what each returns gives the site's port."""
 
 import json
-import shutil
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from benchmarks.sites.capture import free_port, run, serving, write
-from benchmarks.sites.content import Content, Markup, Writer
-
-_NO_TABLES = Markup(row="{}: {}. {}\n", under_header="")
+from benchmarks.sites.capture import free_port, python_of, run, serving, write
+from benchmarks.sites.content import NO_TABLES, Content, Writer
 
 # Each program's script follows this one, in the project's shell.
 _READ_ARTICLES = """
@@ -91,9 +88,9 @@ def machina(content: Content, folder: Path) -> AbstractContextManager[int]:
 
 def spirit(content: Content, folder: Path) -> AbstractContextManager[int]:
     """Spirit, a forum."""
-    writer = content.writer(lambda article: f"/topic/{article.number}/{article.slug}/", _NO_TABLES)
+    writer = content.writer(lambda article: f"/topic/{article.number}/{article.slug}/", NO_TABLES)
     run(folder, "spirit", "startproject", "project")
-    run(folder / "project", _python(), "manage.py", "createcachetable")
+    run(folder / "project", python_of("django-admin"), "manage.py", "createcachetable")
     return _fill_and_serve(folder, content, writer, _SPIRIT)
 
 
@@ -102,10 +99,6 @@ def wiki(content: Content, folder: Path) -> AbstractContextManager[int]:
     writer = content.writer(lambda article: f"/{article.slug}/")
     _start_project(folder, _WIKI_SETTINGS, "wiki.urls")
     return _fill_and_serve(folder, content, writer, _WIKI)
-
-
-def _python() -> Path:
-    return Path(shutil.which("django-admin") or "django-admin").with_name("python")
 
 
 def _start_project(folder: Path, settings: str, urls: str) -> None:
@@ -123,7 +116,11 @@ def _fill_and_serve(
         vars(article) | {"posts": [(article.author, writer.body()), *writer.replies()]}
         for article in content.articles
     ]
-    project, manage, port = folder / "project", [_python(), "manage.py"], free_port()
+    project, manage, port = (
+        folder / "project",
+        [python_of("django-admin"), "manage.py"],
+        free_port(),
+    )
     run(project, *manage, "migrate")
     filling = _READ_ARTICLES + script
     run(project, *manage, "shell", "-c", filling, stdin=json.dumps(articles, default=str))

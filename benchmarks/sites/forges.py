@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from benchmarks.sites.capture import free_port, run, serving, write
+from benchmarks.sites.capture import free_port, python_of, run, serving, write
 from benchmarks.sites.content import AUTHORS, Article, Content, Markup
 
 _TRAC = Markup(
@@ -54,8 +54,7 @@ def trac(content: Content, folder: Path) -> AbstractContextManager[int]:
     run(folder, "trac-admin", "project", "wiki", "load", "pages")
     run(folder, "trac-admin", "project", "permission", "add", "anonymous", "authenticated")
     tickets = [(a.title, a.author, writer.body(), writer.replies()) for a in content.articles[1::2]]
-    python = Path(run(folder, "which", "trac-admin").strip()).with_name("python")
-    run(folder, python, "-c", _TRAC_TICKETS, stdin=json.dumps(tickets))
+    run(folder, python_of("trac-admin"), "-c", _TRAC_TICKETS, stdin=json.dumps(tickets))
     port = free_port()
     return serving(folder, port, "tracd", "-s", "-b", "127.0.0.1", "-p", port, "project")
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.sites.capture import run, write
-from benchmarks.sites.content import Article, Content, Markup
+from benchmarks.sites.content import NO_TABLES, Article, Content, Markup
 
 _REPOSITORY = "https://github.com/example/handbook"
 
@@ -154,10 +154,27 @@ def hexo(content: Content, folder: Path, theme: str) -> Path:
     return folder / "public"
 
 
+def hugo(content: Content, folder: Path, theme: str, path: str) -> Path:
+    """Hugo, which has no stock theme, with one of ours. ``path`` formats an article's address."""
+    writer = content.writer(path.format)
+    for a in content.articles:
+        head = _front_matter(
+            title=a.title, date=str(a.day), tags=a.tags, weight=a.number, url=path.format(a)
+        )
+        write(folder / "content" / _file(a), head + writer.body())
+    template = Path(__file__).with_name("themes").joinpath(f"{theme}.html").read_text("utf-8")
+    for kind in ("single", "list"):
+        write(folder / f"layouts/_default/{kind}.html", template)
+    related = {"includeNewer": True, "threshold": 1, "indices": [{"name": "tags", "weight": 1}]}
+    settings = {"title": content.name, "baseURL": f"https://{content.name}.example/"}
+    write(folder / "config.json", json.dumps(settings | {"related": related}))
+    run(folder, "hugo")
+    return folder / "public"
+
+
 def ikiwiki(content: Content, folder: Path) -> Path:
     """ikiwiki, with tags, back-links and links to edit, but no script behind them."""
-    markup = Markup(row="{}: {}. {}\n", under_header="")
-    writer = content.writer(lambda article: f"/{article.section}/{article.slug}/", markup)
+    writer = content.writer(lambda article: f"/{article.section}/{article.slug}/", NO_TABLES)
     for a in content.articles:
         head = f'[[!meta title="{a.title}"]]\n[[!tag {" ".join(a.tags)}]]\n\n'
         write(folder / f"source/{a.section}/{a.slug}.mdwn", head + writer.body())

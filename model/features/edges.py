@@ -52,7 +52,8 @@ class EdgeFeatures:
 
     def describe(self, edges: Graph, counts: Floats) -> Described:
         """``counts`` comes from ``known.counts``; training hides some of it first."""
-        source, target = edges.source, edges.target
+        # ``take`` would otherwise widen the page numbers each time.
+        source, target = edges.source.astype(np.intp), edges.target.astype(np.intp)
         measures = [
             *self._neighbours.degree_measures(source, target, self._site_sources.take(source)),
             *self._neighbours.overlap_measures(source, target),

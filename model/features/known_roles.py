@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dataset.graphs.indexed import UNLABELLED, Graph, Numbers
-from model.features.structure import Floats, pair_keys
+from dataset.graphs.indexed import UNLABELLED, Graph
+from model.features.structure import Floats, Pages, pair_keys
 
 VIEWS = 6
 SOURCE_VIEWS = 2
@@ -35,7 +35,7 @@ class KnownRoles:
         group = _by_popularity(source, self._in_degree[target] - 1)
         self._leaving_alike = self._tally(group, role, pages * _POPULARITIES)
 
-    def counts(self, source: Numbers, target: Numbers) -> Floats:
+    def counts(self, source: Pages, target: Pages) -> Floats:
         """Counts of shape (``VIEWS``, roles, n).
 
         The views: out of the source, out of it to pages about as popular as the target, into the
@@ -60,7 +60,7 @@ class KnownRoles:
         np.add.at(counts, roles.astype(np.int64) * size + groups, np.float32(1))
         return counts.reshape(self._roles, size)
 
-    def _one_hot(self, source: Numbers, target: Numbers) -> NDArray[np.bool_]:
+    def _one_hot(self, source: Pages, target: Pages) -> NDArray[np.bool_]:
         """The known role of each edge, of shape (roles, n)."""
         rows = np.flatnonzero(self._is_source.take(source))
         pairs = pair_keys(source[rows], target[rows])
@@ -78,6 +78,6 @@ def role_measures(counts: Floats) -> list[Floats]:
     return [each.reshape(-1, counts.shape[2]).T for each in (shares, np.log(counts + 1) / 2)]
 
 
-def _by_popularity(source: Numbers, other_links: NDArray[np.integer]) -> NDArray[np.int64]:
+def _by_popularity(source: Pages, other_links: NDArray[np.integer]) -> NDArray[np.int64]:
     popularity = sum(other_links >= step for step in _POPULARITY_STEPS)
     return np.asarray(source.astype(np.int64) * _POPULARITIES + popularity)

@@ -3,42 +3,18 @@
 A template puts the same link, or one of the same kind, on page after page. A writer seldom does.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dataset.graphs.indexed import Numbers
-from model.features.structure import Floats, pair_keys
+from model.features.counts import Counts
+from model.features.structure import Floats, Pages, pair_keys
 from model.features.urls import Urls
 from model.features.words import Hashes
 
 LINK_MEASURES, TEXT_MEASURES = 28, 6
-
-
-@dataclass(frozen=True)
-class Counts:
-    """A count for each distinct key."""
-
-    keys: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
-    counts: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-
-    def plus(self, keys: NDArray[np.int64]) -> "Counts":
-        """With one more for each of these keys."""
-        new, counts = np.unique(keys, return_counts=True)
-        if not len(self.keys):
-            return Counts(new, counts.astype(np.float32))
-        merged, at = np.unique(np.concatenate([self.keys, new]), return_inverse=True)
-        return Counts(merged, np.bincount(at, np.append(self.counts, counts)).astype(np.float32))
-
-    def of(self, keys: NDArray[np.int64]) -> Floats:
-        """The count of each key, or 1 if it has none: an edge always counts itself."""
-        if not len(self.keys):
-            return np.ones(len(keys), np.float32)
-        at = self.keys.searchsorted(keys)
-        counted = self.keys.take(at, mode="clip") == keys
-        return np.where(counted, self.counts.take(at, mode="clip"), np.float32(1))
 
 
 class Grouping(NamedTuple):
@@ -80,18 +56,18 @@ class Repeats:
     _links: tuple[Counts, ...] = (Counts(),) * 7
     _texts: tuple[Counts, ...] = (Counts(),) * 3
 
-    def plus_links(self, pages: Groupings, source: Numbers, target: Numbers) -> Self:
+    def plus_links(self, pages: Groupings, source: Pages, target: Pages) -> Self:
         """With distinct new edges added."""
         keys = _link_keys(pages, source, target)
         return replace(self, _links=tuple(map(Counts.plus, self._links, keys)))
 
-    def plus_texts(self, pages: Groupings, source: Numbers, target: Numbers, text: Hashes) -> Self:
+    def plus_texts(self, pages: Groupings, source: Pages, target: Pages, text: Hashes) -> Self:
         """With the texts of new edges added."""
         keys = _text_keys(pages, source, target, text)
         return replace(self, _texts=tuple(map(Counts.plus, self._texts, keys)))
 
     def link_measures(
-        self, pages: Groupings, source: Numbers, target: Numbers, in_degree: Floats
+        self, pages: Groupings, source: Pages, target: Pages, in_degree: Floats
     ) -> list[Floats]:
         """Counts as logarithms, and as shares of the pages that could have had such a link."""
         counts = list(map(Counts.of, self._links, _link_keys(pages, source, target)))
@@ -120,7 +96,7 @@ class Repeats:
         return measures
 
     def text_measures(
-        self, pages: Groupings, source: Numbers, target: Numbers, in_degree: Floats, text: Hashes
+        self, pages: Groupings, source: Pages, target: Pages, in_degree: Floats, text: Hashes
     ) -> list[Floats]:
         """How common the text is, and whether it and the target keep to each other."""
         counts = list(map(Counts.of, self._texts, _text_keys(pages, source, target, text)))
@@ -130,21 +106,22 @@ class Repeats:
         return [*map(_log, counts), *(_share(*pair) for pair in shares)]
 
 
-def _link_keys(pages: Groupings, source: Numbers, target: Numbers) -> list[NDArray[np.int64]]:
-    host, folder, pattern = (grouping.group for grouping in pages)
+def _link_keys(pages: Groupings, source: Pages, target: Pages) -> list[NDArray[np.int64]]:
+    source_host, source_folder, source_pattern = (own.group.take(source) for own in pages)
+    target_host, target_folder, target_pattern = (own.group.take(target) for own in pages)
     return [
-        pair_keys(source, host.take(target)),
-        pair_keys(host.take(source), host.take(target)),
-        pair_keys(source, folder.take(target)),
-        pair_keys(folder.take(source), target),
-        pair_keys(source, pattern.take(target)),
-        pair_keys(pattern.take(source), target),
-        pair_keys(pattern.take(source), pattern.take(target)),
+        pair_keys(source, target_host),
+        pair_keys(source_host, target_host),
+        pair_keys(source, target_folder),
+        pair_keys(source_folder, target),
+        pair_keys(source, target_pattern),
+        pair_keys(source_pattern, target),
+        pair_keys(source_pattern, target_pattern),
     ]
 
 
 def _text_keys(
-    pages: Groupings, source: Numbers, target: Numbers, text: Hashes
+    pages: Groupings, source: Pages, target: Pages, text: Hashes
 ) -> list[NDArray[np.int64]]:
     return [pair_keys(end, text) for end in (pages.host.group.take(source), target, source)]
 

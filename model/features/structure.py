@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from dataset.graphs.indexed import Numbers
-
 DEGREE_MEASURES, OVERLAP_MEASURES = 10, 8
 OUT, IN = 0, 1
 
@@ -15,6 +13,7 @@ _BITS = 64 * _WORDS
 _CHUNK = 1 << 20
 
 Floats = NDArray[np.float32]
+Pages = NDArray[np.integer]
 _Filters = NDArray[np.uint64]
 
 
@@ -23,7 +22,7 @@ def pair_keys(high: NDArray[np.integer], low: NDArray[np.integer]) -> NDArray[np
     return high.astype(np.int64) << 32 | low
 
 
-def pair_ends(pairs: NDArray[np.int64]) -> tuple[Numbers, Numbers]:
+def pair_ends(pairs: NDArray[np.int64]) -> tuple[Pages, Pages]:
     """The sources and the targets of ``pair_keys``."""
     return (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
 
@@ -49,7 +48,7 @@ class Neighbours:
         return Neighbours(degrees, filters)
 
     def degree_measures(
-        self, source: Numbers, target: Numbers, site_sources: Floats
+        self, source: Pages, target: Pages, site_sources: Floats
     ) -> list[NDArray[np.generic]]:
         """``site_sources`` is how many pages of each source's site have links."""
         source_out, source_in = self.degrees.take(source, 1).astype(np.float32)
@@ -66,7 +65,7 @@ class Neighbours:
             np.log(site_sources + 1) / 5,
         ]
 
-    def overlap_measures(self, source: Numbers, target: Numbers) -> list[Floats]:
+    def overlap_measures(self, source: Pages, target: Pages) -> list[Floats]:
         """What share of each end's neighbours the other end has too, beyond chance."""
         of_source, of_target = (
             [(own, _count_bits(own)) for own in self._filters.take(end, 1)]
@@ -80,12 +79,12 @@ class Neighbours:
                 measures += [shared / (bits - by_chance + 2) for bits in (our_bits, their_bits)]
         return measures
 
-    def _may_hold(self, side: int, page: Numbers, neighbour: Numbers) -> NDArray[np.bool_]:
+    def _may_hold(self, side: int, page: Pages, neighbour: Pages) -> NDArray[np.bool_]:
         word, bit = _place(neighbour)
         return np.asarray(self._filters[side].take(page.astype(np.intp) * _WORDS + word) & bit > 0)
 
 
-def _place(pages: Numbers) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+def _place(pages: Pages) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
     """The word and the bit that stand for each page in a filter, by Fibonacci hashing."""
     place = pages.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(55)
     return (place >> np.uint64(6)).astype(np.intp), np.uint64(1) << (place & np.uint64(63))

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dataset.graphs.indexed import Numbers
+from model.features.structure import Pages
 from model.features.words import (
     Hashes,
     Places,
@@ -77,7 +77,7 @@ class Urls:
         keys, opening = self.tokens[:, [_QUERY_KEYS, _OPENING_AND_OUTLINE]].astype(np.uint32).T
         return mix(mix(self.hosts(), keys), opening)
 
-    def pair_measures(self, source: Numbers, target: Numbers) -> list[NDArray[np.generic]]:
+    def pair_measures(self, source: Pages, target: Pages) -> list[NDArray[np.generic]]:
         """Both shapes, which parts are equal, and whether the target repeats the source's words."""
         words = self.words.take(source, 0)
         repeated = found_in(words, self.words.take(target, 0))
@@ -89,7 +89,7 @@ class Urls:
             share_found(repeated, words),
         ]
 
-    def new_words(self, source: Numbers, target: Numbers) -> Tokens:
+    def new_words(self, source: Pages, target: Pages) -> Tokens:
         """The target's words that the source lacks, such as the ``edit`` of ``/page/edit``."""
         words = self.words.take(target, 0)
         return np.asarray(words * ~found_in(words, self.words.take(source, 0)))

@@ -19,6 +19,8 @@ _PRIOR_EDGES = 5  # holds the temperature near 1 when there are few validation e
 
 @dataclass(frozen=True)
 class Calibration:
+    """How scores become probabilities, and which role is chosen from them."""
+
     temperature: float
     logit_bias: list[float]
     """Added to each role's log-probability when choosing, so that rare roles get chosen at all."""
@@ -42,9 +44,11 @@ class Calibration:
     def apply(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         """Each edge's role, and its probability for every role."""
         scaled = scores / self.temperature
-        return (scaled + torch.tensor(self.logit_bias)).argmax(dim=1), scaled.softmax(dim=1)
+        # A softmax along a few long rows is several times quicker than along many short ones.
+        return (scaled + torch.tensor(self.logit_bias)).argmax(dim=1), scaled.T.softmax(dim=0).T
 
     def f1(self, scores: Tensor, truth: NDArray[np.int16]) -> float:
+        """The macro F1 of the chosen roles."""
         names = list(map(str, range(scores.shape[1])))
         return metrics.score(truth, self.apply(scores)[0].numpy(), names).macro.f1
 

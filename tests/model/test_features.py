@@ -11,9 +11,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from model.features.counts import Counts
 from model.features.edges import EdgeFeatures
 from model.features.known_roles import KnownRoles
-from model.features.repeats import Counts
 from model.features.texts import describe_texts, identities
 from model.features.urls import Urls
 from tests.model.graphs import graph_of
