@@ -4,7 +4,17 @@ import compileall
 import subprocess
 import sys
 
-NAMES = ["commands", "labelling", "accuracy", "crawling", "training", "models", "scale"]
+NAMES = [
+    "commands",
+    "labelling",
+    "accuracy",
+    "crawling",
+    "training",
+    "models",
+    "dumps",
+    "review",
+    "scale",
+]
 
 # As pip did for the peers. Where Python may not write bytecode, each run would compile ours anew.
 for package in ("crawler", "dataset", "model"):

@@ -1,5 +1,6 @@
 """Every command and the Python API as a whole process, on a small and a large input."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -11,7 +12,8 @@ from dataset.pages.capture import is_page
 from dataset.sources.inputs import find_inputs
 from dataset.storage.archive import to_warc
 
-PASSES = 2
+PASSES = int(os.environ.get("PASSES", 2))
+LINKROLES = Path(sys.executable).with_name("linkroles")
 API = {
     "label_page": "import dataset; dataset.label_page(open({page!r}, 'rb').read(), 'http://a.test')",
     "read_edges": "import dataset; dataset.read_edges({edges!r})",
@@ -44,35 +46,36 @@ def costs(folder: Path, copies: int, size: int) -> dict[str, tuple[Cost, Cost | 
     labels.write_text("\n".join(line.replace("//", "//c0.", 1) for line in given), "utf-8")
     page.write_text("".join(f"<p>See <a href=/{n}>page {n}</a>." for n in range(size // 100)))
     writing = {
-        "dataset ingest --workers 1": [archive, "--out", out / "web"],
-        "dataset ingest": [archive, "--out", out / "web"],
-        "crawler --pages 9999 --archive": [archive, "--out", out / "walk"],
-        "dataset refit": [archive, labels, "--out", out / "weights.csv"],
-        "dataset build": [crawl, "--out", folder / "graphs"],
-        "dataset rank": [edges, "--out", out / "ranks.parquet"],
-        "dataset export --format csv": [edges, "--out", out / "edges.csv"],
-        "dataset export --format graphml": [edges, "--out", out / "edges.graphml"],
-        "dataset export --format pykeen": [edges, "--out", out / "triples"],
-        "model.train --model transh": [edges, "--out", run],
-        "model.train": [edges, "--out", run],
-        "model.predict": [run, edges, "--out", out / "roles.parquet"],
-        "model.vectors": [run, "--out", out / "vectors.parquet"],
-        "dataset report": [crawl, "--run", run, "--out", out / "report.html"],
+        "ingest --workers 1": [archive, "--out", out / "web"],
+        "ingest": [archive, "--out", out / "web"],
+        "crawl --pages 9999 --archive": [archive, "--out", out / "walk"],
+        "refit": [archive, labels, "--out", out / "weights.csv"],
+        "build": [crawl, "--out", folder / "graphs"],
+        "rank": [edges, "--out", out / "ranks.parquet"],
+        "export --format csv": [edges, "--out", out / "edges.csv"],
+        "export --format graphml": [edges, "--out", out / "edges.graphml"],
+        "export --format pykeen": [edges, "--out", out / "triples"],
+        "train --model transh": [edges, "--out", run],
+        "train": [edges, "--out", run],
+        "predict": [run, edges, "--out", out / "roles.parquet"],
+        "predict pretrained": [edges, "--out", out / "pretrained.parquet"],
+        "vectors": [run, "--out", out / "vectors.parquet"],
+        "audit": [crawl, "--out", out / "audit"],
+        "run": [archive, "--out", out / "run"],
+        "report": [crawl, "--run", run, "--out", out / "report.html"],
     }
     commands = {name: [*arguments, "--force"] for name, arguments in writing.items()} | {
-        "dataset score": [out / "web", labels],
-        "dataset explain": [page, "--url", "http://a.test/"],
-        "model.evaluate --folds 2": [edges],
-        "model.train --help": [],
+        "score": [out / "web", labels],
+        "explain": [page, "--url", "http://a.test/"],
+        "evaluate --folds 2": [edges],
+        "train --help": [],
     }
-    own = {name: best("-m", *name.split(), *arguments) for name, arguments in commands.items()}
+    own = {name: best(LINKROLES, *name.split(), *arguments) for name, arguments in commands.items()}
     for name, code in API.items():
         own[name] = best("-c", code.format(page=str(page), edges=str(edges), run=str(run)))
     peers = {
-        "dataset ingest": peer("warc_links", archive, out / "links.jsonl"),
-        "dataset rank": min(
-            peer("networkx_rank", edges, out / "nx.parquet") for _ in range(PASSES)
-        ),
+        "ingest": peer("warc_links", archive, out / "links.jsonl"),
+        "rank": min(peer("networkx_rank", edges, out / "nx.parquet") for _ in range(PASSES)),
     }
     written = figures("-m", "dataset", "export", edges, "--format", "pykeen", "--out", out / "kg")
     if figures("-m", "benchmarks.peers.pykeen_load", out / "kg", python=PEERS) != written:
