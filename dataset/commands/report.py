@@ -1,5 +1,6 @@
 """``linkroles report``"""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
@@ -13,7 +14,8 @@ from dataset.commands.auditing import (
     reading_links,
 )
 from dataset.common.outputs import output_file
-from dataset.report.render import graph_section, render
+from dataset.report.graphs import GraphSection, given_graphs, graphs_beside, new_graphs
+from dataset.report.render import render
 from dataset.report.runs import run_figures
 from dataset.storage.crawl import Crawl
 
@@ -36,10 +38,18 @@ def command(
     crawl = Crawl(location)
     held = correction_files(crawl, corrections).read()
     origin = origin_for("report", crawl)
-    with output_file(out, origin, force=force) as draft:
+    with output_file(out, origin, force=force) as draft, ThreadPoolExecutor(1) as thread:
         model = run_figures(run) if run else None
+        # Laying out the graph takes about as long as indexing a small crawl.
+        stored = thread.submit(_stored_graphs, crawl, graphs, corrected=bool(held))
         with reading_links() as progress:
             audited = open_audited(crawl, held, progress)
-        section = graph_section(crawl, audited, graphs)
+        section = stored.result() or new_graphs(crawl, held.for_graphs(audited.index))
         draft.write_text(render(crawl, audited, section, model), "utf-8")
     print(f"Open {out.resolve().as_uri()}")
+
+
+def _stored_graphs(crawl: Crawl, folder: Path | None, *, corrected: bool) -> GraphSection | None:
+    if folder:
+        return given_graphs(crawl, folder)
+    return None if corrected else graphs_beside(crawl)

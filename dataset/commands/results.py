@@ -20,7 +20,8 @@ from dataset.common import console
 from dataset.common.errors import InputError
 from dataset.common.outputs import output_file, output_folder
 from dataset.graphs.build import NoEdges, Recipe, build
-from dataset.report.render import graph_section, render
+from dataset.report.graphs import given_graphs
+from dataset.report.render import render
 from dataset.storage.crawl import Crawl
 from dataset.storage.summary import summarise
 
@@ -42,7 +43,7 @@ def write_results(out: Path, *, force: bool, as_json: bool) -> None:
         with output_folder(out / "audit", origin_for("audit", crawl), force=force) as draft:
             findings = write_audit(audited, draft)
         with output_file(out / "report.html", origin_for("report", crawl), force=force) as draft:
-            section = graph_section(crawl, audited, graphs)
+            section = given_graphs(crawl, graphs) if graphs else None
             draft.write_text(render(crawl, audited, section, None), "utf-8")
     except InputError as error:
         if "--force" not in str(error) or force:

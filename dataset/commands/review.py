@@ -1,6 +1,7 @@
 """``linkroles review``"""
 
 import logging
+import signal
 import socket
 from pathlib import Path
 
@@ -38,6 +39,7 @@ def command(location: str, corrections: Path | None, port: int | None) -> None:
         print(f"Corrections are saved in {files.folder} as you make them.")
         print("Stop with Ctrl-C.", flush=True)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # requests do wait their turn
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files go
         create_server(app, sockets=[listener]).run()
 
 

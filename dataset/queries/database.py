@@ -1,34 +1,35 @@
 """A DuckDB database in memory, of bounded size."""
 
+import shutil
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from importlib.resources import files
-from pathlib import Path
 from typing import Any, Self
-from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
 
 Row = dict[str, Any]
 
-_MEMORY = "320MB"
+_LEAST_MEMORY = 320_000_000
+_BYTES_PER_LINK = 32
 _THREADS = 4  # each one takes its share of the memory
 
 
 class Database:
     """Runs SQL with named parameters. A parameter that is an Arrow table stands as a table."""
 
-    def __init__(self) -> None:
-        # DuckDB makes this folder only if the memory runs short, and removes it on closing.
-        spill = Path(tempfile.gettempdir(), f"linkroles-{uuid4().hex}")
+    def __init__(self, links: int) -> None:
+        spill = tempfile.mkdtemp(prefix="linkroles-")  # used only if the memory runs short
+        weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
         self._connection = duckdb.connect(
             config={
-                "memory_limit": _MEMORY,
+                "memory_limit": f"{max(_LEAST_MEMORY, _BYTES_PER_LINK * links)}B",
                 "threads": min(_THREADS, pa.cpu_count()),
-                "temp_directory": str(spill),
+                "temp_directory": spill,
                 "autoinstall_known_extensions": False,
             }
         )

@@ -19,6 +19,7 @@ from dataset.labelling.overrides import apply_overrides
 from dataset.queries.corrections import SavedCorrections, change_corrections
 from dataset.queries.database import Database
 from dataset.queries.links import STRING_TABLES
+from dataset.roles import ROLES
 from dataset.storage.crawl import Crawl
 
 _CHUNK = 1 << 18  # rows
@@ -35,7 +36,7 @@ def read_index(
     pages = crawl.read("pages")
     if pages["links"].null_count == len(pages):
         raise InputError(f"{crawl.location} holds no page. Crawl or ingest some first.")
-    index = Database()
+    index = Database(pc.sum(pages["links"]).as_py())
     index.run_file(__package__, "schema.sql")
     strings = _Strings(index)
     numbered = pages.append_column("id", strings.number("urls", pages["url"]))
@@ -46,10 +47,14 @@ def read_index(
     )
     done = 0
     for links in _chunks(crawl):
+        if not _is_whole(links):
+            raise _damaged(crawl)
         _add_links(index, strings, apply_overrides(corrections.other_rules, links), done)
         done += len(links)
         if on_progress:
             on_progress(done)
+    if index.value("SELECT max(source) >= (SELECT count(*) FROM pages) FROM labelled_links"):
+        raise _damaged(crawl)
     _add_aliases(index, strings, crawl, pages)
     index.run_file(__package__, "summaries.sql")
     change_corrections(index, SavedCorrections(), corrections)
@@ -88,15 +93,29 @@ def _chunks(crawl: Crawl) -> Iterator[pa.Table]:
         yield pa.concat_tables(parts)
 
 
+def _is_whole(links: pa.Table) -> bool:
+    has_gaps = any(links[name].null_count for name in ("source", "position", "target"))
+    return not has_gaps and {*links["role"].unique().to_pylist()} <= {*ROLES}
+
+
+def _damaged(crawl: Crawl) -> InputError:
+    return InputError(
+        f"{crawl.location} has links without a page, a target or a role. Restore it, or crawl anew."
+    )
+
+
 def _add_links(index: Database, strings: _Strings, links: pa.Table, first_id: int) -> None:
     columns = {name: links[name] for name in ("position", "role")}
     columns["nofollow"] = passes_no_rank(links)
     named = {name: links[name] for name in STRING_TABLES}
+    named |= {name: links[name].fill_null("") for name in ("text", "rule")}
     named["href"] = _unless_equal(links["href"], links["target"])
     columns |= {name: strings.number(table, named[name]) for name, table in STRING_TABLES.items()}
     columns["id"] = np.arange(first_id, first_id + len(links))
     # As a float32, 0.9 is a little less than 0.9.
-    columns["confidence"] = (100 * links["confidence"].to_numpy() + 1e-4).astype(np.uint8)
+    columns["confidence"] = (100 * links["confidence"].fill_null(0).to_numpy() + 1e-4).astype(
+        np.uint8
+    )
     index.run("INSERT INTO labelled_links BY NAME FROM chunk", chunk=pa.table(columns))
     index.run("CHECKPOINT")  # compresses the new rows
 

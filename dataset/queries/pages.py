@@ -41,10 +41,11 @@ def get_page(index: Database, url: str) -> Row | None:
 
 
 def example_pages(index: Database, size: int) -> list[Row]:
-    """Some pages of a modest size, the same each time. Those that show most roles come first."""
+    """Some pages of a modest size, the same each time. Short ones with every role come first."""
     return index.rows(
         f"""FROM pages WHERE links BETWEEN 1 AND {_EXAMPLE_LINKS}
-            ORDER BY suggestion > 0 DESC, action > 0 DESC, md5(url) LIMIT $size""",
+            ORDER BY suggestion > 0 DESC, action > 0 DESC, links // 100, md5(url)
+            LIMIT $size""",
         size=size,
     )
 

@@ -1,6 +1,6 @@
 """The Jinja environment that the report and the review app share."""
 
-from functools import partial
+from functools import cache, partial
 from importlib.resources import files
 from urllib.parse import unquote
 
@@ -18,6 +18,7 @@ ROLE_MEANINGS = {
 _URL_LENGTH = 300
 
 
+@cache
 def environment(origin: str | None, *packages: str) -> Environment:
     """Loads the templates of ``packages`` and the shared ones. URLs in ``origin`` show as paths."""
     loaders = [PackageLoader(package, "assets") for package in (*packages, __package__)]

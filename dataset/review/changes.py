@@ -57,7 +57,7 @@ def _to_link(review: Review, change: Change) -> Outcome:
         return refusal
     review.files.set_link(links_on(review.index, link.source), link, change.role)
     name = f"“{(link.text or link.target)[:_TEXT_LENGTH]}”"
-    message = f"{name} is {change.role}." if change.role else f"{name} has no correction now."
+    message = f"{name} is now {change.role}." if change.role else f"{name} has no correction now."
     return _done(change, previous, message)
 
 
@@ -73,7 +73,7 @@ def _to_slot(review: Review, change: Change) -> Outcome:
         return _done(change, previous, "The slot has no correction now.")
     changed = sum(slot.changes[change.role] for slot in found)
     return _done(
-        change, previous, f"The slot is {change.role}: {counted(changed, 'link')} changed."
+        change, previous, f"The slot is now {change.role}: {counted(changed, 'link')} changed."
     )
 
 

@@ -16,6 +16,7 @@ from dataset.queries.corrections import count_corrected
 from dataset.queries.links import Filter, Link, count_roles, get_links, list_links
 from dataset.review.state import Review
 from dataset.roles import ROLES
+from dataset.urls import page_url
 
 Arguments = MultiDict[str, str]
 Context = dict[str, Any]
@@ -53,7 +54,8 @@ def pages(review: Review, arguments: Arguments) -> Context:
 def page(review: Review, arguments: Arguments) -> Context:
     """One page with its links coloured, and the links that lead to it."""
     index = review.index
-    row = page_queries.get_page(index, arguments.get("url", ""))
+    typed = arguments.get("url", "")
+    row = page_queries.get_page(index, typed) or page_queries.get_page(index, page_url(typed) or "")
     if row is None:
         raise NotFound("The crawl has no page at this URL, and no link to one.")
     url = row["url"]

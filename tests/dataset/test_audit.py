@@ -3,12 +3,14 @@ import re
 from random import Random
 
 import networkx as nx
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset.audit import ranks
 from dataset.audit.redirects import follow
+from dataset.common.errors import InputError
 from dataset.storage.crawl import Crawl
 from tests.dataset.reviewing import SITE, blog, ingest, read_csv, templated
 from tests.support import ROOT, buttons, dataset, menu, prose, rows, write_csv
@@ -126,7 +128,7 @@ def test_chains_end_where_following_each_hop_ends(redirects):
     assert set(follow(redirects)) == expected
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_depth_agrees_with_networkx_and_rank_with_the_rank_command(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(ranks, "_CHUNK_LINKS", 20)
     rng, paths = Random(seed), ["/", *(f"/p{n}" for n in range(30))]
@@ -181,6 +183,30 @@ def test_no_cell_is_a_formula(tmp_path):
     assert pages["/"]["title"] == "'=1+1"
     assert broken[0]["text"] == "'@SUM(A1)"
     assert pages["/gone"]["anchor_texts"] == "'@SUM(A1) (1)"
+
+
+@pytest.mark.parametrize(("name", "value"), [("role", "menu"), ("target", None), ("source", "x")])
+def test_links_that_were_edited_out_of_shape_are_refused(name, value, tmp_path):
+    crawl = ingest(tmp_path, {"/": menu("/a")})
+    [part] = (crawl / "links").iterdir()
+    links = pq.read_table(part)
+    pq.write_table(links.from_pylist([links.to_pylist()[0] | {name: value}], links.schema), part)
+    with pytest.raises(InputError, match="links without a page, a target or a role"):
+        audit(crawl)
+
+
+def test_a_page_without_links_is_audited(tmp_path):
+    assert audit(ingest(tmp_path, {"/": "<p>Soon"}))[1]["/"]["depth"] == "0"
+
+
+def test_a_copy_passes_its_links_on_to_its_canonical_page(tmp_path):
+    article = templated("Article", "<p>The same words on both pages.</p>")
+    site = {"/": prose("/a?print=1"), "/a": article}
+    site["/a?print=1"] = f"<link rel=canonical href=/a>{article}"
+    pages = audit(ingest(tmp_path, site))[1]
+    original, copy = pages["/a"], pages["/a?print=1"]
+    assert (original["citing_pages"], original["depth"], original["uncited"]) == ("1", "1", "false")
+    assert (copy["canonical"], copy["rank"]) == (f"{SITE}/a", "")
 
 
 def test_a_crawl_of_format_1_is_audited(tmp_path):

@@ -9,13 +9,15 @@ from dataset.__main__ import group
 from dataset.audit.audit import open_audited
 from dataset.common.errors import InputError
 from dataset.queries.corrections import SavedCorrections
-from dataset.report.render import graph_section, render
+from dataset.report import figures
+from dataset.report.graphs import given_graphs
+from dataset.report.render import render
 from dataset.report.runs import run_figures
 from dataset.report.templates import share
 from dataset.storage.crawl import Crawl
 from tests.crawler.server import Site
 from tests.dataset.reviewing import blog, chromium, ingest, window
-from tests.support import ROOT, column, menu, prose
+from tests.support import ROOT, column, dataset, menu, prose
 
 STORED = ROOT / "tests/stored/1"
 
@@ -77,6 +79,18 @@ def test_it_says_whether_the_crawl_is_complete(show):
     expect(whole.locator("main")).not_to_contain_text("provisional")
 
 
+def test_it_says_that_the_links_of_a_data_dump_are_reconstructed(tmp_path):
+    (dump := tmp_path / "dump").mkdir()
+    (dump / "Posts.xml").write_text(
+        '<posts><row Id="1" PostTypeId="1" CreationDate="2020-01-01T00:00:00.000" Title="Why?" '
+        'Body="&lt;a href=&quot;https://a.example/&quot;&gt;See&lt;/a&gt;" /></posts>'
+    )
+    dataset("ingest", dump, "--base", "https://qa.example/", "--out", tmp_path / "crawl")
+    html = report(tmp_path / "crawl", tmp_path).read_text("utf-8")
+    assert "links are reconstructed" in html
+    assert "A data dump holds no pages to draw." in html
+
+
 def test_links_are_drawn_apart_as_blocks_and_from_right_to_left(show):
     card = "<a href=/card><div><h2>כותרת</h2><p>תקציר</p></div></a><a href=/i><img alt=Logo></a>"
     tab = show({"/": f"<meta charset=utf-8><html dir=rtl>{menu('/a', '/b')}{card}{prose('/c')}"})
@@ -135,10 +149,13 @@ def damages(path):
         "graphs/balanced.parquet",
     ],
 )
-def test_a_damaged_run_or_graphs_folder_is_named_or_does_no_harm(name, tmp_path, audited):
+def test_a_damaged_run_or_graphs_folder_is_named_or_does_no_harm(
+    name, tmp_path, audited, monkeypatch
+):
+    monkeypatch.setattr(figures, "_DRAWN_PAGES", 5)
     shutil.copytree(STORED / "runs/composed", tmp_path / "run")
     shutil.copytree(STORED / "graphs", tmp_path / "graphs")
-    path, refusals = tmp_path / name, 0
+    path, refusals, harmless = tmp_path / name, 0, []
     for content in list(damages(path)):
         path.unlink(missing_ok=True)
         if content is not None:
@@ -147,12 +164,14 @@ def test_a_damaged_run_or_graphs_folder_is_named_or_does_no_harm(name, tmp_path,
             if name.startswith("run"):
                 sections = None, run_figures(path.parent)
             else:
-                sections = graph_section(Crawl(STORED / "crawl"), audited, path.parent), None
+                sections = given_graphs(Crawl(STORED / "crawl"), path.parent), None
         except InputError as error:
             refusals += str(path.parent) in str(error)
         else:
-            assert "</html>" in render(Crawl(STORED / "crawl"), audited, *sections)
+            harmless += [sections] * (sections not in harmless)
     assert refusals >= 4
+    for sections in harmless:
+        assert "</html>" in render(Crawl(STORED / "crawl"), audited, *sections)
 
 
 @pytest.fixture(scope="module")

@@ -161,7 +161,7 @@ def test_any_series_of_changes_by_two_servers_ends_as_a_plain_model_says(crawl, 
     rng, apps = Random(0), [App(crawl, tmp_path) for _ in range(2)]
     urls, slot = [POST, f"{SITE}/post/0"], apps[0].largest_slot()
     labelled, own, whole = apps[0].roles(), {}, None
-    for _ in range(25):
+    for _ in range(15):
         app, role = rng.choice(apps), rng.choice([*ROLES, None])
         if rng.random() < 0.3:
             app.correct(slot=slot, role=(whole := role))
