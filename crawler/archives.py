@@ -14,8 +14,9 @@ class WalkedArchive:
         from dataset.sources.inputs import find_inputs
 
         self.inputs = find_inputs([location])
-        self.files = {one.location for one in [*self.inputs.files, *self.inputs.sources]}
+        self.files = {file.location for file in self.inputs.files}
         """What replacing a crawl must not remove, since it may be that crawl's own archive."""
+        self.files |= {source.location for source in self.inputs.sources}
         self.pages: list[str] = []
         """The URLs of its HTML pages, once it is open."""
         self._spellings: dict[str, str] = {}

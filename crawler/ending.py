@@ -1,6 +1,7 @@
 """How a run went: whether the crawl is complete, and what the user should be told."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from crawler.resume import Earlier
@@ -133,20 +134,20 @@ class Tally:
             return [f"Scrapy closed it ({closed_by})"]
         return [f"it stopped at its budget of {walk.limits.pages:,} pages (raise `pages` to go on)"]
 
-    def _failures(self) -> list[str]:
+    def _failures(self) -> Iterator[str]:
         counts = Counter(self._failed.values())
         del counts["host-stopped"]
-        kinds = ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common(4))
-        failed = f"some URLs failed for what may be a passing cause ({kinds}; a rerun tries again)"
-        # A few refusals are pages for members. So many are a block.
-        blocked = f"the site refused most URLs ({self._refused:,} with HTTP 401 or 403)"
-        return [*[failed] * bool(counts), *[blocked] * (self._refused > self.walk.pages)]
+        if counts:
+            kinds = ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common(4))
+            yield f"some URLs failed for what may be a passing cause ({kinds}; a rerun tries again)"
+        if self._refused > self.walk.pages:  # a few are pages for members, but so many are a block
+            yield f"the site refused most URLs ({self._refused:,} with HTTP 401 or 403)"
 
-    def _limits(self) -> list[str]:
-        return [
-            *[f"it remembers only {MAX_UNREAD:,} unfetched URLs"] * self.walk.graph.overflowed,
-            *[f"it reads only {MAX_SITEMAPS:,} sitemaps"] * self.walk.sitemaps.past_limit,
-        ]
+    def _limits(self) -> Iterator[str]:
+        if self.walk.graph.overflowed:
+            yield f"it remembers only {MAX_UNREAD:,} unfetched URLs"
+        if self.walk.sitemaps.past_limit:
+            yield f"it reads only {MAX_SITEMAPS:,} sitemaps"
 
     def _refused_seeds(self) -> list[str]:
         graph, lines = self.walk.graph, []

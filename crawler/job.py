@@ -13,8 +13,10 @@ from crawler.archives import WalkedArchive
 from crawler.configuration import configure
 from crawler.options import Options
 from crawler.seeds import Seeds, read_seeds
+from crawler.walk.fetches import Limits
+from crawler.walk.graph import host_of
 from crawler.walk.scope import Scope
-from crawler.walk.walk import Limits, Walk
+from crawler.walk.walk import Walk
 from dataset.common.errors import InputError
 from dataset.labelling.labeller import Labeller
 from dataset.storage.manifest import Manifest
@@ -53,7 +55,7 @@ class Job:
         """The hosts on which robots.txt is not obeyed."""
         if self.settings.getbool("ROBOTSTXT_OBEY") or self.options.archive:
             return []
-        return sorted(set(map(_host_of, self.seeds.urls)))
+        return sorted(set(map(host_of, self.seeds.urls)))
 
     def manifest(self, **more: object) -> Manifest:
         """The record of the crawl, by which a later run knows whether it may resume it."""
@@ -85,7 +87,7 @@ class Job:
 
     def _scope(self) -> Scope:
         options = self.options
-        unit = _host_of if options.scope == "host" else site_of
+        unit = host_of if options.scope == "host" else site_of
         return Scope(
             sites=frozenset(map(unit, self.seeds.urls)),
             site_of=unit,
@@ -118,7 +120,3 @@ def job_of(crawler: Crawler) -> Job:
     """The job of a crawler's spider."""
     job: Job = cast(Any, crawler.spider).job
     return job
-
-
-def _host_of(url: str) -> str:
-    return url.split("/", 3)[2]

@@ -11,6 +11,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.utils.asyncio import create_looping_call
 
 from crawler.closing import finish_crawl
+from crawler.ending import Tally
 from crawler.items import PageItem
 from crawler.parts import Part
 from crawler.resume import resume
@@ -103,20 +104,20 @@ class CrawlPipeline:
             self._resources.callback(job.archive.close)
         if self._owns_folder:
             relabel_stale_parts(crawl, job.labeller)
-        walk, tally = spider.begin(job.start_walk())
-        tally.warnings += problems
-        tally.robots_ignored = sorted({*before.robots_ignored, *job.robots_ignored})
+        spider.walk = walk = job.start_walk()
         self._parts = [part for part in crawl.parts() if part.startswith(job.part_prefix)]
         self._resumed = bool(self._parts)
-        tally.earlier = resume(
+        earlier = resume(
             walk, crawl, self._parts, job.labeller.version, was_complete=bool(before.complete)
         )
+        ignored = sorted({*before.robots_ignored, *job.robots_ignored})
+        spider.tally = Tally(walk, ignored, earlier, problems)
         walk.walkers.rng.seed(f"{job.options.rng} {walk.pages}")
-        if walk.pages or tally.earlier.stale:
-            job.on_note(f"Resuming after {walk.pages + len(tally.earlier.stale):,} pages.")
-        if tally.earlier.stale:
+        if walk.pages or earlier.stale:
+            job.on_note(f"Resuming after {walk.pages + len(earlier.stale):,} pages.")
+        if earlier.stale:
             job.on_note(
-                f"{len(tally.earlier.stale):,} of them have the roles of an older labeller and "
+                f"{len(earlier.stale):,} of them have the roles of an older labeller and "
                 "were not kept, so they are fetched again."
             )
 

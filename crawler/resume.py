@@ -33,9 +33,9 @@ def resume(
     walk: Walk, crawl: Crawl, parts: Sequence[str], labeller: str, *, was_complete: bool
 ) -> Earlier:
     """Replay the rows. Skips are judged anew, and what failed for a passing cause is left to do."""
-    earlier = Earlier()
+    earlier, replayed = Earlier(), set[int]()
     for visit in _latest_visits(crawl, parts):
-        page = walk.number(visit.url)
+        replayed.add(page := walk.number(visit.url))
         if visit.page is not None and (visit.labeller != labeller or _broke_off(walk, visit)):
             (earlier.stale if visit.labeller != labeller else earlier.partial).add(page)
             walk.add_stale(page)
@@ -44,7 +44,16 @@ def resume(
         elif _stands(visit) and (page not in walk.admission.seeds or not _failed(visit)):
             walk.arrive(page, visit)
         else:
+            replayed.discard(page)
             earlier.skips[visit.url] = visit.skipped or "", visit.status
+    # A link may have been judged before its target's own row came, which a skip must not replace.
+    walk.admission.skips = [skip for skip in walk.admission.skips if skip[0] not in replayed]
+    _demote(walk, earlier, was_complete)
+    return earlier
+
+
+def _demote(walk: Walk, earlier: Earlier, was_complete: bool) -> None:
+    """Put last what the site refused. The traps of a complete crawl stay cut off."""
     for url, (reason, status) in earlier.skips.items():
         page = walk.number(url)
         if walk.frontier.state[page] not in (WAITING, DEFERRED) or page in walk.admission.seeds:
@@ -53,7 +62,6 @@ def resume(
             walk.frontier.defer(page, Queue.REFUSED)
         elif was_complete and reason.startswith("trap") and not walk.scope.is_allowed(url):
             walk.admission.cut(page, reason)
-    return earlier
 
 
 def _broke_off(walk: Walk, visit: Visit) -> bool:

@@ -43,7 +43,7 @@ def run_spider(
     process = AsyncCrawlerProcess(job.settings)
     crawler = process.create_crawler(WalkerSpider)
     task = process.crawl(crawler, job=job, workers=workers)
-    handlers = {number: signal.getsignal(number) for number in _STOPPING * on_signals}
+    handlers = {number: signal.getsignal(number) for number in _STOPPING if on_signals}
     try:
         process.start(install_signal_handlers=on_signals)
     finally:

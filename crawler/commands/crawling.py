@@ -64,7 +64,7 @@ def print_outcome(outcome: Outcome, out: str, *, as_json: bool) -> None:
     """Print the counts, whether the crawl is complete, and the next command."""
     coverage = outcome.coverage
     if as_json:
-        warnings = outcome.warnings + [coverage.describe()] * (not coverage.complete)
+        warnings = [*outcome.warnings, *([] if coverage.complete else [coverage.describe()])]
         console.print_json(asdict(outcome.summary) | asdict(coverage) | {"warnings": warnings})
         return
     print_summary(outcome.summary)

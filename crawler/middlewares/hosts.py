@@ -11,6 +11,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler.failures import Closing, Refusal
+from crawler.walk.graph import host_of
 
 logger = logging.getLogger(__name__)
 
@@ -90,7 +91,7 @@ class Hosts:
 
     def at(self, url: str) -> Host:
         """The host of a URL."""
-        name = url.split("/", 3)[2]
+        name = host_of(url)
         if name not in self._hosts:
             # Scrapy's slot adds the jitter and AutoThrottle's delay; this is the least it allows.
             slot = self._defaults | self._slots.get(self.slot(name), {})

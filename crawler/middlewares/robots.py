@@ -15,6 +15,7 @@ from crawler.failures import Refusal, refusal_for
 from crawler.job import job_of
 from crawler.middlewares.hosts import LONGEST_WAIT, Hosts
 from crawler.robots import Robots
+from crawler.walk.graph import host_of
 from dataset.pages.capture import REDIRECTS
 from dataset.urls import origin_of, page_url, resolve
 
@@ -50,7 +51,7 @@ class RobotsMiddleware:
         if request.meta.get("list_sitemaps"):
             listed = "\n".join((await self._rules(request)).sitemaps)
             return Response(request.url, body=listed.encode())
-        obeyed = request.url.split("/", 3)[2] not in self._ignored
+        obeyed = host_of(request.url) not in self._ignored
         if obeyed and not (await self._rules(request)).allows(request.url):
             raise Refusal("robots", "its robots.txt forbids crawling it")
         return None

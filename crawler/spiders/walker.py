@@ -1,7 +1,6 @@
 """``scrapy crawl walker``"""
 
 import asyncio
-import re
 import time
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
@@ -16,24 +15,22 @@ from twisted.python.failure import Failure
 from crawler.captures import capture_of, prose_of
 from crawler.ending import Ending, Tally, is_definite
 from crawler.failures import INTERNAL_ERROR, Closing, refusal_for
+from crawler.fetching import meta_for, needs_get, sitemap_in
 from crawler.items import LinkItem, PageItem, link_items
 from crawler.job import Job
 from crawler.middlewares.hosts import Hosts
 from crawler.options import Options
-from crawler.sitemaps import MAX_BYTES, Sitemap, absolute_urls, parse_sitemap
+from crawler.walk.fetches import Fetch, Kind
 from crawler.walk.frontier import Queue
-from crawler.walk.walk import Fetch, Walk
+from crawler.walk.walk import Walk
 from crawler.workers import WorkerKilled, Workers
-from dataset.common.errors import PageRefused
 from dataset.labelling.labeller import Labeller
-from dataset.pages.capture import REDIRECTS, Capture, is_page
+from dataset.pages.capture import Capture, is_page
 from dataset.pages.visits import Visit
 from dataset.storage.summary import Summary
 from dataset.visit import visit
 
 Output = Request | PageItem | LinkItem
-
-_LIKE_A_SITEMAP = re.compile(r"(?i)sitemap|\.xml").search
 
 
 class WalkerSpider(Spider):
@@ -44,6 +41,9 @@ class WalkerSpider(Spider):
     """
 
     name = "walker"
+    walk: Walk
+    tally: Tally
+    """The pipeline sets both, once it has read what the crawl's folder holds."""
 
     def __init__(self, job: Job, workers: Workers | None = None) -> None:
         """``workers`` label pages while this process fetches more."""
@@ -66,11 +66,6 @@ class WalkerSpider(Spider):
         crawler.signals.connect(spider._replace_dropped, signals.spider_idle)
         return spider
 
-    def begin(self, walk: Walk) -> tuple[Walk, Tally]:
-        """Take the walk that the pipeline has prepared."""
-        self.walk, self.tally = walk, Tally(walk)
-        return walk, self.tally
-
     async def start(self) -> AsyncIterator[Request]:
         """The first requests."""
         if self._workers:
@@ -83,11 +78,11 @@ class WalkerSpider(Spider):
         """Record a response, and request what the walk wants next."""
         assert response.request is not None
         request, private = response.request, response.meta.get("private")
-        if request.method == "HEAD" and _needs_get(response):
+        if request.method == "HEAD" and needs_get(response):
             return [self._request(fetch, "GET")]
         try:
             capture = capture_of(request, response)
-            if (sitemap := self._sitemap_in(capture, fetch)) is not None:
+            if (sitemap := sitemap_in(capture, fetch.kind)) is not None:
                 self.walk.arrive_sitemap(fetch.page, *sitemap, bool(private))
                 return self._record(fetch, Visit(fetch.url, capture.status, skipped="sitemap"))
             result = (await self._label(capture))._replace(private=private)
@@ -138,47 +133,18 @@ class WalkerSpider(Spider):
 
     def _requests(self) -> Iterator[Request]:
         while self.crawler.engine.running and (fetch := self.walk.next_fetch()):
-            is_file = fetch.queue != Queue.SITEMAPS and self.walk.scope.is_checked_file(fetch.url)
-            yield self._request(fetch, "HEAD" if is_file and not self._is_seed(fetch) else "GET")
+            yield self._request(fetch, "HEAD" if fetch.kind == Kind.FILE else "GET")
 
     def _request(self, fetch: Fetch, method: str) -> Request:
-        meta: dict[str, object] = {"trusted": fetch.trusted, "approved": True, "verbatim_url": True}
-        if self.options.archive or fetch.page in self.walk.sitemaps.robots_files:
-            meta.update(dont_retry=True, dont_cache=True)  # a middleware answers, not the site
-        if fetch.queue == Queue.REFUSED:
-            meta["refused_before"] = True
-        if fetch.page in self.walk.sitemaps.robots_files:
-            meta["list_sitemaps"] = True
-        elif fetch.queue == Queue.SITEMAPS:
-            meta.update(resource=True, download_maxsize=MAX_BYTES, approved=False)
-        elif self._is_seed(fetch) and _LIKE_A_SITEMAP(fetch.url):
-            meta.update(resource=True, download_maxsize=MAX_BYTES)
-        elif self._is_seed(fetch):
-            meta["resource"] = True
         return Request(
             fetch.url,
-            self.parse,
-            method,
-            meta=meta,
-            dont_filter=True,
+            method=method,
+            callback=self.parse,
             errback=self.failed,
             cb_kwargs={"fetch": fetch},
+            meta=meta_for(fetch, archived=bool(self.options.archive)),
+            dont_filter=True,
         )
-
-    def _is_seed(self, fetch: Fetch) -> bool:
-        return fetch.page in self.walk.admission.seeds
-
-    def _sitemap_in(self, capture: Capture, fetch: Fetch) -> Sitemap | None:
-        if fetch.page in self.walk.sitemaps.robots_files:
-            return Sitemap([], absolute_urls(capture.body.decode().splitlines(), fetch.url))
-        if capture.status != 200 or not (fetch.queue == Queue.SITEMAPS or self._is_seed(fetch)):
-            return None
-        if fetch.queue != Queue.SITEMAPS and is_page(capture) and b"<loc>" not in capture.body:
-            return None
-        sitemap = parse_sitemap(capture.body, fetch.url)
-        if sitemap is None and fetch.queue == Queue.SITEMAPS:
-            raise PageRefused("not-a-sitemap", "it is not a sitemap")
-        return sitemap
 
     async def _label(self, capture: Capture) -> Visit:
         if self._workers and is_page(capture):
@@ -200,17 +166,23 @@ class WalkerSpider(Spider):
     ) -> list[Output]:
         """The items of a fetch that has ended, and the requests that take its place."""
         output: list[Output] = []
-        if fetch.queue == Queue.SITEMAPS and result.redirect:
+        if fetch.kind == Kind.SITEMAP and result.redirect:
             result, capture = result._replace(skipped="sitemap"), None
-        if fetch.page not in self.walk.sitemaps.robots_files:
+        if fetch.kind != Kind.ROBOTS:
             self.tally.add(fetch.page, result, why)
-            if fetch.queue != Queue.STALE or is_definite(result):  # or else the old page stays
+            if not self._would_displace_a_page(fetch, result):
                 output.append(PageItem(result, self._to_keep(result, capture)))
         if self._feeds and result.page is not None:
             output += link_items(result.page)
         rate = (self.walk.pages - self._pages_before) / (time.monotonic() - self._started)
         self.job.on_progress(self.walk.pages, f"pages, {rate:,.1f} a second")
         return [*output, *self._requests()]
+
+    def _would_displace_a_page(self, fetch: Fetch, result: Visit) -> bool:
+        """Of a URL's rows the last is kept, so a failure must not follow a page that was read."""
+        if fetch.kind == Kind.SITEMAP:
+            return self.walk.graph.has_read(fetch.url)
+        return fetch.queue == Queue.STALE and not is_definite(result)
 
     def _to_keep(self, result: Visit, capture: Capture | None) -> Capture | None:
         if not (self.options.keep and capture and result.status) or capture.skipped:
@@ -227,10 +199,3 @@ class WalkerSpider(Spider):
             for request in requests:
                 self.crawler.engine.crawl(request)
             raise DontCloseSpider
-
-
-def _needs_get(response: Response) -> bool:
-    """Whether the answer to HEAD may be one for that method alone, or the file is a page."""
-    if response.status in (*REDIRECTS, 404, 410, 429):
-        return False
-    return response.status >= 400 or b"html" in (response.headers.get("Content-Type") or b"")

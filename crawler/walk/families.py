@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from crawler.walk.graph import host_of
+
 CALENDAR, FACETS, PAGING = "trap-calendar", "trap-facets", "trap-paging"
 HISTORY, SESSION, GROWING = "trap-history", "trap-session", "trap-repeating-path"
 COUNTER = "trap-counter"
@@ -64,7 +66,7 @@ class Families:
 
     def member(self, url: str, source: str, parent: Member | None) -> Member | None:
         """The family of a URL found on the page ``source``, whose own family is ``parent``."""
-        host = url.split("/", 3)[2]
+        host = host_of(url)
         if "?" in url and _REVISION.search(url):
             return Member(HISTORY, host, generated=True)
         found = (

@@ -1,7 +1,7 @@
 """The URLs that are still to be fetched, host by host."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Iterable
 from enum import IntEnum
 from random import Random
 
@@ -103,7 +103,7 @@ class Frontier:
 
     def is_available(self, page: int) -> bool:
         """Whether a page is waiting, on a host that can take another request."""
-        return self.state[page] == WAITING and self._host(page).fetching < self._per_host
+        return self.state[page] == WAITING and self.has_room(page)
 
     def has_room(self, page: int) -> bool:
         """Whether a page's host can take another request."""
@@ -128,7 +128,7 @@ class Frontier:
             _swap_out(pool, at)
 
     def pop_deferred(
-        self, queues: Collection[Queue], *, at_once: bool = False
+        self, queues: Iterable[Queue], *, at_once: bool = False
     ) -> tuple[int, Queue] | None:
         """The first page of these queues on a host that has no other; ``at_once``, on any host."""
         for host in list(self._with_deferred):

@@ -13,6 +13,11 @@ NOWHERE = 0
 MAX_UNREAD = 2_500_000
 
 
+def host_of(url: str) -> str:
+    """The host name of a URL in standard form, with its port."""
+    return url.split("/", 3)[2]
+
+
 class LinkGraph:
     """URLs are numbered, so that a page's links take four bytes each and a step takes no I/O."""
 
@@ -51,6 +56,10 @@ class LinkGraph:
         """Whether the URL has been seen."""
         return url in self._numbers
 
+    def has_read(self, url: str) -> bool:
+        """Whether the URL has given a page."""
+        return self._numbers.get(url) in self.links
+
     def add_links(self, page: int, targets: Sequence[int], roles: Sequence[str]) -> None:
         """Record a page's links."""
         groups = [list(compress(targets, map(role.__eq__, roles))) for role in ROLES]
@@ -65,4 +74,4 @@ class LinkGraph:
 
     def host(self, page: int) -> str:
         """The page's host name, with its port."""
-        return self.urls[page].split("/", 3)[2]
+        return host_of(self.urls[page])

@@ -67,7 +67,7 @@ class Scope:
             return "excluded"
         if self.archived and not self.archived(url):
             return "not-in-archive"
-        if not (self.archived or self.check_files) and _is_surely_a_file(url):
+        if not (self.archived or self.check_files or seed) and _is_surely_a_file(url):
             return None if self.is_allowed(url) else "not-html"
         return None
 

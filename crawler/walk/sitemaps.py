@@ -46,8 +46,10 @@ class Sitemaps:
             return None
         self._known.add(url)
         number = self._graph.add_unlinked(url)
-        for group in (self.files, self.unread, *[self.robots_files] * robots):
-            group.add(number)
+        self.files.add(number)
+        self.unread.add(number)
+        if robots:
+            self.robots_files.add(number)
         return number
 
     def add_listed(self, url: str) -> None:

@@ -2,10 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from crawler.walk.admission import Admission
+from crawler.walk.fetches import Fetch, Kind, Limits
 from crawler.walk.frontier import DEFERRED, DONE, SEEN, Frontier, Queue
 from crawler.walk.graph import NOWHERE, LinkGraph
 from crawler.walk.scope import Referral, Scope
@@ -18,32 +17,6 @@ from dataset.urls import origin_of
 from dataset.walk import WalkPolicy
 
 _SITEMAPS_PAST_BUDGET = 10
-_PAGE_QUEUES = tuple(Queue)
-
-
-@dataclass(frozen=True)
-class Limits:
-    """How far and how widely a walk goes."""
-
-    pages: int = 1_000
-    patience: int = 30
-    per_host: int = 8
-    in_flight: int = 256
-    depth: int = 0
-    """0 for no limit."""
-    redirects: int = 10
-    obey_nofollow: bool = True
-
-
-class Fetch(NamedTuple):
-    """A URL to request."""
-
-    page: int
-    url: str
-    trusted: bool
-    """Whether it may be on a private address."""
-    queue: Queue | None
-    """Where it was deferred, if it was."""
 
 
 class Walk:
@@ -91,7 +64,8 @@ class Walk:
             page, queue, walker = found
             if self._is_worth_fetching(page, queue):
                 self.frontier.start(page, exploring=queue in (None, Queue.SITEMAPS, Queue.STALE))
-                fetch = Fetch(page, self.graph.urls[page], page in self.admission.trusted, queue)
+                trusted = page in self.admission.trusted
+                fetch = Fetch(page, self.graph.urls[page], self._kind(page), trusted, queue)
                 self.in_flight[page] = fetch, walker
                 return fetch
             if walker:
@@ -146,7 +120,7 @@ class Walk:
         if self.frontier.any_available():
             walker = self.walkers.advance()
             return walker.page, None, walker
-        if deferred := self.frontier.pop_deferred(_PAGE_QUEUES):
+        if deferred := self.frontier.pop_deferred(Queue):
             page, queue = deferred
             is_page = queue not in (Queue.FILES, Queue.SITEMAPS)
             return page, queue, self.walkers.jump_to(page) if is_page else None
@@ -154,12 +128,20 @@ class Walk:
 
     def _next_past_budget(self) -> tuple[int, Queue, None] | None:
         """Files are no pages, and a few sitemaps tell how much is left."""
-        queues = [Queue.FILES, *[Queue.SITEMAPS] * (self._spare_sitemaps > 0)]
+        queues = [Queue.FILES, Queue.SITEMAPS] if self._spare_sitemaps else [Queue.FILES]
         if not (deferred := self.frontier.pop_deferred(queues, at_once=True)):
             return None
         page, queue = deferred
-        self._spare_sitemaps -= queue == Queue.SITEMAPS and page not in self.sitemaps.robots_files
+        if self._kind(page) == Kind.SITEMAP:
+            self._spare_sitemaps -= 1
         return page, queue, None
+
+    def _kind(self, page: int) -> Kind:
+        if page in self.sitemaps.files:
+            return Kind.ROBOTS if page in self.sitemaps.robots_files else Kind.SITEMAP
+        if page in self.admission.seeds:
+            return Kind.SEED
+        return Kind.FILE if self.scope.is_checked_file(self.graph.urls[page]) else Kind.PAGE
 
     def _is_worth_fetching(self, page: int, queue: Queue | None) -> bool:
         """Judge a page by what has been learnt since it was found, and set it aside if need be."""

@@ -4,8 +4,9 @@ from collections import Counter, deque
 from functools import partial
 from types import SimpleNamespace
 
+from crawler.walk.fetches import Limits
 from crawler.walk.scope import Scope
-from crawler.walk.walk import Limits, Walk
+from crawler.walk.walk import Walk
 from dataset.pages.links import Link, Page
 from dataset.pages.sessions import carried_parameters
 from dataset.pages.visits import Visit

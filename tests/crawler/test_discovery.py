@@ -119,6 +119,11 @@ def test_sitemaps_wait_for_the_links_and_pass_every_check(serve, crawl, out, ski
     assert not other.requests
 
 
+def test_a_sitemap_that_redirects_to_a_page_does_not_displace_it(serve, crawl):
+    site = serve({"/robots.txt": "Sitemap: /map.xml", "/map.xml": redirect("/"), "/": menu("/")})
+    assert [crawl(site.url, "--json").figures["pages"] for _ in range(2)] == [1, 1]
+
+
 def test_a_sitemap_may_be_the_seed(serve, crawl):
     site = serve({"/a": menu("/b")}, lambda path: "<p>")
     site.pages["/map"] = Answer(200, urlset(f"{site.url}/a", f"{site.url}/c"), XML)

@@ -72,6 +72,7 @@ def resolver(monkeypatch):
 
 
 def test_a_public_page_cannot_lead_to_a_private_address(crawl, out, resolver):
+    Handler.requested.clear()
     resolver(lambda host: [ADDRESSES.get(host, "192.168.0.7")])
     handlers = json.dumps(dict.fromkeys(["http", "https"], "tests.crawler.stand_ins.Handler"))
     options = [f"-sDOWNLOAD_HANDLERS={handlers}", "-sTWISTED_REACTOR_ENABLED=0"]

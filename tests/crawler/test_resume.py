@@ -1,5 +1,6 @@
 import json
 import resource
+import shutil
 import signal
 import socket
 
@@ -10,7 +11,7 @@ from dataset.storage.crawl import Crawl
 from dataset.storage.summary import coverage_of
 from tests.crawler.server import Answer
 from tests.crawler.test_crawl import assert_whole, ring, wait_until
-from tests.support import column, menu, rows, run, start
+from tests.support import ROOT, column, menu, rows, run, start
 
 
 def test_pages_for_members_do_not_end_a_resumed_crawl(serve, crawl):
@@ -170,3 +171,25 @@ def test_force_spares_the_archive_that_is_being_walked(serve, crawl, out):
     crawl(seed, "--archive", out / "archive", "--force")
     assert_whole(out, 5)
     assert {path: path.read_bytes() for path in kept} == kept
+
+
+def test_a_crawl_of_format_1_resumes(crawl, out):
+    shutil.copytree(ROOT / "tests/stored/1/crawl", out)
+    (seed,) = json.loads((out / "crawl.json").read_text())["seeds"]
+    before = set(column(out / "links", "source"))
+    sends_nothing = json.dumps({"http": "tests.crawler.stand_ins.Handler"})
+    options = [f"-sDOWNLOAD_HANDLERS={sends_nothing}", "-sTWISTED_REACTOR_ENABLED=0"]
+    said = crawl(seed, "--keep", "--pages", len(before) + 2, *options).stderr
+    assert f"Resuming after {len(before)} pages" in said
+    after = set(column(out / "links", "source"))
+    assert (after >= before, len(after)) == (True, len(before) + 2)
+    assert set(column(out / "pages", "labeller")) - {None} == {Labeller.load().version}
+
+
+def test_stricter_settings_do_not_displace_what_was_read(serve, crawl, out):
+    site = serve({"/": menu("/" + "long" * 20, "/a.pdf")}, lambda path: Answer(200, "", {"X": 1}))
+    site.pages["/a.pdf"] = Answer(404)
+    crawl(site.url, "--check-files")
+    written = rows(out / "pages", "url", "status", "skipped")
+    crawl(site.url, "-sURLLENGTH_LIMIT=60")
+    assert rows(out / "pages", "url", "status", "skipped") == written
