@@ -62,7 +62,7 @@ def test_a_modest_page_does_not_slip_past_the_check(shape, size):
 def test_shapes_past_a_limit_are_refused(shape):
     reason, make = REFUSED[shape]
     with pytest.raises(PageRefused) as refusal:
-        label_page(make(N) + LAST, URL)
+        parse(make(N) + LAST, URL)
     assert refusal.value.reason == reason
 
 
