@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 
 from dataset.pages.capture import Capture, is_page
 from dataset.sources.inputs import Inputs, find_inputs
-from dataset.sources.reader import Source
 from dataset.sources.store import CaptureStore, best_pages
 from dataset.sources.warc.archive import Archive
 from dataset.storage.crawl import Crawl
@@ -33,20 +32,19 @@ class KeptPages:
 
     def __init__(self, location: str, only: Collection[str] | None = None) -> None:
         """With ``only``, just those pages can be asked for, and opening costs less."""
-        self._crawl = crawl = Crawl(location)
-        self._kept = sorted({*crawl.own_parts("archive")} & {*crawl.parts()})
-        self._inputs = None if self._kept else _inputs_of(crawl)
-        self._sources: dict[str, Source] = {}
-        self._store: CaptureStore | None = None
-        if self._inputs:
-            self._sources = {source.location: source for source in self._inputs.sources}
-        located = sorted({*crawl.own_parts(LOCATIONS)} & {*crawl.parts()}) if self._inputs else []
-        tables = list(_only(self._index_parts(located), only))
+        self._crawl = Crawl(location)
+        self._kept = self._parts_with("archive")
+        self._inputs = None if self._kept else _inputs_of(self._crawl)
+        sources = self._inputs.sources if self._inputs else []
+        self._sources = {source.location: source for source in sources}
+        tables = list(_only(self._index_parts(), only))
         self._index = pa.concat_tables(tables).combine_chunks() if tables else None
-        if only is None and self._inputs and self._index is None:  # a walk, or a crawl of format 1
+        self._store: CaptureStore | None = None
+        if only is None and self._inputs and self._index is None:
+            # A walk of an archive, or a crawl of format 1, has no locations.
             self._store = CaptureStore(self._inputs, _ignore)
         elif only is None:
-            for source in self._sources.values():
+            for source in sources:
                 source.prepare()
 
     def get(self, url: str) -> Capture | None:
@@ -68,12 +66,15 @@ class KeptPages:
         if self._inputs and unplaced:
             yield from best_pages(self._inputs.captures(_ignore), unplaced)
 
-    def _index_parts(self, located: list[str]) -> Iterator[pa.Table]:
+    def _parts_with(self, table: str) -> list[str]:
+        return sorted({*self._crawl.own_parts(table)} & {*self._crawl.parts()})
+
+    def _index_parts(self) -> Iterator[pa.Table]:
         """For each part, its pages' URLs and their inputs: for a kept page, that is its part."""
         for part in self._kept:
             urls = self._crawl.read_part("pages", part, ["url", "links"]).drop_null()["url"]
             yield pa.table({"url": urls, "input": pa.repeat(part, len(urls))})
-        for part in located:
+        for part in self._parts_with(LOCATIONS) if self._inputs else ():
             yield self._crawl.read_part(LOCATIONS, part)
 
     def _from_kept(self, rows: list[dict[str, Any]]) -> Iterator[Capture]:
@@ -101,7 +102,7 @@ class KeptPages:
 def _inputs_of(crawl: Crawl) -> Inputs | None:
     """The inputs that hold a crawl's markup, found as when it was made."""
     manifest = crawl.manifest()
-    if not manifest.archives or crawl.manifest().facts.get("without_markup"):
+    if not manifest.archives or manifest.facts.get("without_markup"):
         return None
     return find_inputs(
         manifest.archives, manifest.identity.get("base"), manifest.facts.get("prefix")

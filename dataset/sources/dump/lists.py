@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dataset.labelling.labeller import Labeller
-from dataset.sources.dump.builder import Indices, Mask, PageBuilder, Texts, joined
+from dataset.sources.dump.builder import Indices, PageBuilder, joined
 from dataset.sources.dump.items import Kind
 from dataset.sources.dump.questions import Threads
 from dataset.sources.dump.rules import Rule
@@ -75,40 +75,31 @@ def list_questions(run: Run) -> Listed:
 
 
 class _Lists(NamedTuple):
+    """The lists in a run. Those of users have the lowest keys, and so come first."""
+
     paths: pa.Array
     names: pa.Array
     """What a link to each list says."""
-    is_of_user: pa.Array
     starts: Indices
     """The first row of each list."""
     sizes: Indices
+    users: int
 
 
 def _lists_in(rows: pa.Table, run: Run) -> _Lists:
     keys, starts, sizes = np.unique(rows[KEY].to_numpy(), return_index=True, return_counts=True)
-    paths, is_of_user = rows["list"].take(starts).combine_chunks(), pa.array(keys < _NAMED_KEYS)
-    named = paths.filter(pc.invert(is_of_user)).to_pylist()
-    titles = [_TITLES.get(path) or unquote(path.rpartition("/")[2]) for path in named]
-    names = pa.concat_arrays(
-        [joined("user", pa.array(keys[keys < _NAMED_KEYS])), pa.array(titles, pa.string())]
-    )
-    return _Lists(paths, names, is_of_user, starts, np.array([run.total]) if run.total else sizes)
+    paths, users = rows["list"].take(starts).combine_chunks(), int((keys < _NAMED_KEYS).sum())
+    others = [_TITLES.get(path) or unquote(path.split("/")[-1]) for path in paths[users:].tolist()]
+    names = [joined("user", pa.array(keys[:users])), pa.array(others, pa.string())]
+    sizes = np.array([run.total]) if run.total else sizes
+    return _Lists(paths, pa.concat_arrays(names), starts, sizes, users)
 
 
-def list_lists(run: Run) -> tuple[pa.Table, list[tuple[int, str, str]]]:
+def list_users_and_tags(run: Run) -> tuple[pa.Table, list[tuple[int, str, str]]]:
     """The entries of ``/users`` for the users in a run, and the size, path and name of its tags."""
-    lists = _lists_in(run.read_sorted(), run)
-    users = entries(
-        "/users", lists.paths.filter(lists.is_of_user), lists.names.filter(lists.is_of_user)
-    )
-    others = np.flatnonzero(~lists.is_of_user.to_numpy(zero_copy_only=False))
-    tags = zip(
-        lists.sizes[others].tolist(),
-        lists.paths.take(others).to_pylist(),
-        lists.names.take(others).to_pylist(),
-        strict=True,
-    )
-    return users, list(tags)
+    paths, names, _, sizes, users = _lists_in(run.read_sorted(), run)
+    tags = zip(sizes[users:].tolist(), paths[users:].tolist(), names[users:].tolist(), strict=True)
+    return entries("/users", paths[:users], names[:users]), list(tags)
 
 
 class ListPages(NamedTuple):
@@ -127,31 +118,26 @@ class ListPages(NamedTuple):
         list_of, number = list_of_row[starts_page], rank[starts_page] // PAGE_SIZE + 1
         paths, last = lists.paths.take(list_of), -(-lists.sizes[list_of] // PAGE_SIZE)
 
-        every = np.arange(len(paths))
-        pages = PageBuilder(self.site, _paged(paths, number), lists.names.take(list_of), every)
+        titles, one_section_each = lists.names.take(list_of), np.arange(len(paths))
+        pages = PageBuilder(self.site, _paged(paths, number), titles, one_section_each)
         href, text = (rows[name].combine_chunks() for name in ("href", "text"))
-        href = href.dictionary_encode()
-        pages.add(Rule.LIST, starts_page.cumsum() - 1, href, text)
-
-        def add_pager(to: Indices, shown: Mask, word: str = "") -> None:
-            shown = shown & (to >= 1) & (to <= last)
-            text: Texts = word or joined(pa.array(to[shown]), "")
-            pages.add(
-                Rule.PAGINATION,
-                every[shown],
-                _paged(paths.filter(shown), to[shown]),
-                text,
-                rel=word,
-            )
-
-        always = number > 0
-        add_pager(number - 1, always, "prev")
-        add_pager(np.ones_like(number), number > 3)
-        for step in (-2, -1, 1, 2):
-            add_pager(number + step, always)
-        add_pager(last, number < last - 2)
-        add_pager(number + 1, always, "next")
+        pages.add(Rule.LIST, starts_page.cumsum() - 1, href.dictionary_encode(), text)
+        _add_pagination(pages, paths, number, last)
         return pages.tables()
+
+
+def _add_pagination(pages: PageBuilder, paths: pa.Array, number: Indices, last: Indices) -> None:
+    """On page 5 of 9: prev 1 3 4 6 7 9 next. The number 0 stands for no link."""
+    for word, to in [
+        ("prev", number - 1),
+        ("", np.where(number > 3, 1, 0)),
+        *(("", number + step) for step in (-2, -1, 1, 2)),
+        ("", np.where(number < last - 2, last, 0)),
+        ("next", number + 1),
+    ]:
+        shown = np.flatnonzero((to >= 1) & (to <= last))
+        text = word or pa.array(to[shown]).cast(pa.string())
+        pages.add(Rule.PAGINATION, shown, _paged(paths.take(shown), to[shown]), text, rel=word)
 
 
 def _paged(paths: pa.Array, numbers: Indices) -> pa.Array:

@@ -11,7 +11,13 @@ import pyarrow as pa
 
 from dataset.sources.dump.index import INDEXED, PostIndex
 from dataset.sources.dump.items import ORPHANS, ItemReader
-from dataset.sources.dump.lists import PAGE_SIZE, ListPages, entries, list_lists, list_questions
+from dataset.sources.dump.lists import (
+    PAGE_SIZE,
+    ListPages,
+    entries,
+    list_questions,
+    list_users_and_tags,
+)
 from dataset.sources.dump.questions import QuestionPages
 from dataset.sources.dump.rows import Damage, chunks_of
 from dataset.sources.dump.site import Site
@@ -73,7 +79,9 @@ def _sort_lists(runs: list[Run], reading: Reading) -> tuple[list[Run], list[Run]
         reading.left_out[ORPHANS] += listed.orphans
 
     lists, tags = list(by_tag_and_user.runs(slicing=True)), []
-    for users, own_tags in reading.spread(list_lists, [run for run in lists if not run.start]):
+    for users, own_tags in reading.spread(
+        list_users_and_tags, [run for run in lists if not run.start]
+    ):
         of_site.add(users)
         tags += own_tags
     tags.sort(key=lambda tag: (-tag[0], tag[1]))

@@ -39,8 +39,9 @@ class Addresses:
         for name, url in self.urls.items():
             if (original := self._original_of(name)) and self.urls[original] != url:
                 self.redirects[url] = self.urls[original]
-            if url.endswith("/") and key_of(url[:-1]) in survey.linked_folders:
-                self.redirects.setdefault(url[:-1], url)
+            folder = url.removesuffix(INDEX).removesuffix("/")
+            if folder != url and key_of(folder) in survey.linked_folders:
+                self.redirects.setdefault(folder, url)
 
     def is_error_page(self, name: str) -> bool:
         """HTTrack saves an error page like any other, but puts no comment in its head."""
@@ -82,7 +83,8 @@ class Addresses:
             for name, url in self.urls.items()
             if self._survey.connected and not self._pages[name].httrack
             if (own := self._stated_url(name)) and origin_of(own) == origin_of(url)
-            if own != url and not self._survey.page_at(name, own)
+            if own.partition("?")[0] != url.partition("?")[0]
+            and not self._survey.page_at(name, own)
         }
         claimants = Counter(claims.values())
         unique = {name: own for name, own in claims.items() if claimants[own] == 1}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from dataset.pages.capture import Capture
 from dataset.pages.document import MAX_BYTES
@@ -104,8 +104,8 @@ class SavedPages(Source):
 
     def fetch(self, places: Sequence[Place]) -> Iterator[Response]:
         """Read just those files."""
-        names = {_member(name): name for name in self._by_name}
-        return (self._read(names[place.member]) for place in places if place.member in names)
+        names = (unquote(place.member, errors="surrogateescape") for place in places)
+        return (self._read(name) for name in names if name in self._by_name)
 
     def _read(self, name: str) -> Response:
         path, addresses = Path(self._by_name[name].location), self._addresses
@@ -119,7 +119,8 @@ class SavedPages(Source):
         content_type = _content_type(body)
         if addresses.has_changed_links(name) and not self.is_alone:
             body = markup.replace_references(body, partial(addresses.original_href, name))
-        return Response(Capture(url, 200, content_type, body), Place(self.location, _member(name)))
+        place = Place(self.location, quote(name, errors="surrogateescape"))
+        return Response(Capture(url, 200, content_type, body), place)
 
     @cached_property
     def _by_name(self) -> dict[str, File]:
@@ -157,10 +158,6 @@ class SavedPages(Source):
         return any(
             origin.split("/")[2] == str(self.base).split("/")[2] for origin in origins if origin
         )
-
-
-def _member(name: str) -> str:
-    return quote(name, errors="surrogateescape")
 
 
 def _markup_of(path: Path) -> bytes | None:

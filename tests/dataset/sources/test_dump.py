@@ -261,6 +261,9 @@ def test_small_chunks_and_runs_give_the_same_pages(ingest, tmp_path, monkeypatch
         listed += [link["target"] for link in own if link["rule"] == "reconstructed-list"]
         url = next((link["target"] for link in own if link["rel"] == "next"), None)
     assert listed == questions[::-1]
+    fifth = [link for link in pieces.links if link["source"].endswith("/questions?page=5")]
+    last = str(-(-len(questions) // 50))
+    assert [link["text"] for link in fifth[-8:]] == ["prev", "1", "3", "4", "6", "7", last, "next"]
     assert {target for _, target in of_rule(pieces, "reconstructed-pagination")} < set(pieces.pages)
 
 
