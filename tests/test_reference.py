@@ -13,7 +13,7 @@ from dataset import InputError, label_page, read_edges
 from dataset.urls import WEB_SCHEMES, page_url, resolve
 from tests.support import dataset, rows, run
 
-# Half a point under what docs/benchmarks.md reports. Raise them as the labeller improves.
+# Half a point under what docs/benchmarks/labelling.md says. Raise them as the labeller improves.
 FLOORS = {"stackexchange": 98.2, "web": 90.9, "communities": 90.9, "sites": 87.5, "pagination": 99}
 
 
