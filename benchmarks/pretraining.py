@@ -22,12 +22,12 @@ from model.settings import Settings
 from model.training.distributed import ProcessGroup
 from model.training.loop import Stage
 
-SETTINGS = Settings(start=SCRATCH, epochs=5, batch=512, patience=0)
+SETTINGS = Settings(start=SCRATCH, epochs=4, batch=512, patience=0)
 _NO_EDGES = Graph(
     pa.array([], pa.large_string()), *(np.zeros(0, kind) for kind in ("i4", "i4", "i2")), ROLES
 )
 _LEAST_ORIGINS = 3  # programs or single sites that use a token, so that it is no site's own
-_NO_TEXT, _DROPPED_TOKEN, _MEASURE_NOISE, _DROPPED_UNIT = 0.5, 0.2, 0.3, 0.2
+_NO_TEXT, _DROPPED_TOKEN, _MEASURE_NOISE, _DROPPED_UNIT = 0.5, 0.2, 0.1, 0.2
 
 
 class Examples(NamedTuple):
