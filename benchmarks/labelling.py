@@ -1,60 +1,83 @@
 """Extraction with labelling against Scrapy's LinkExtractor, on one core.
 
 Each pass runs in a fresh process and sees each page once, so no cache has met a page before.
+``python -m benchmarks.labelling [PASSES]``
 """
 
 import multiprocessing
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from benchmarks.harness import reference_data
+from benchmarks.reference import pages_in
+from dataset import label_page, label_site
 from dataset.common import console
-from dataset.pages.capture import Capture, is_page
-from dataset.sources.inputs import find_inputs
+from dataset.pages.capture import Capture
 
-ARCHIVES = ("pages/stackexchange", "pages/web", "sites/pydocs")
-PASSES = 5
+WHOLE_SITES = ("known/*.warc.gz", "sites/*.warc.gz", "pages/stackexchange.warc.gz")
+SINGLE_PAGES = "pages/web.warc.gz"
 WARM_UP = Capture("http://example.org/", 200, "text/html", b"<p>caf\xe9 <a href=/a>a</a>")
 
-
-def ours() -> Callable[[Capture], object]:
-    from dataset import label_page
-
-    return lambda page: label_page(page.body, page.url, page.content_type)
+Reader = Callable[[Sequence[Capture]], object]
 
 
-def scrapy() -> Callable[[Capture], object]:
+def whole_site() -> Reader:
+    """Our labeller, with the site pass."""
+    return lambda pages: label_site((page.body, page.url, page.content_type) for page in pages)
+
+
+def page_by_page() -> Reader:
+    """Our labeller, without the site pass."""
+    return lambda pages: [label_page(page.body, page.url, page.content_type) for page in pages]
+
+
+def scrapy() -> Reader:
+    """Scrapy's extractor, which labels nothing."""
     from scrapy.http import HtmlResponse
     from scrapy.linkextractors import LinkExtractor
 
-    extractor = LinkExtractor(unique=False)
-    return lambda page: extractor.extract_links(
-        HtmlResponse(page.url, body=page.body, headers={"Content-Type": page.content_type})
-    )
+    extract = LinkExtractor(unique=False).extract_links
+    return lambda pages: [
+        extract(HtmlResponse(page.url, body=page.body, headers={"Content-Type": page.content_type}))
+        for page in pages
+    ]
 
 
-def pages_per_second(contestant: Callable[[], Callable[[Capture], object]], archive: str) -> float:
-    pages = list(filter(is_page, find_inputs([archive]).captures(print)))
+def seconds(contestant: Callable[[], Reader], archive: Path) -> float:
+    """How long a contestant takes over an archive's pages, once they are in memory."""
+    pages = list(pages_in(archive))
     read = contestant()
-    read(WARM_UP)
+    read([WARM_UP])
     start = time.perf_counter()
-    for page in pages:
-        read(page)
-    return len(pages) / (time.perf_counter() - start)
+    read(pages)
+    return time.perf_counter() - start
 
 
 def main() -> None:
-    rows = []
+    """Let the contestants take turns, and count the best pass of each."""
+    passes = int(sys.argv[1]) if sys.argv[1:] else 5
+    sites = [
+        archive for pattern in WHOLE_SITES for archive in sorted(reference_data().glob(pattern))
+    ]
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for name in ARCHIVES:
-            archive = str(reference_data() / f"{name}.warc.gz")
-            passes = [
-                [pool.apply(pages_per_second, (who, archive)) for who in (ours, scrapy)]
-                for _ in range(PASSES)
+
+        def best(ours: Callable[[], Reader], archive: Path) -> tuple[float, ...]:
+            turns = [
+                [pool.apply(seconds, (who, archive)) for who in (ours, scrapy)]
+                for _ in range(passes)
             ]
-            own, peer = map(max, zip(*passes, strict=True))
-            rows.append((name, own, peer, f"{own / peer:.2f}"))
-    console.print_table("Pages a second", ["pages", "linkroles", "LinkExtractor", "ratio"], rows)
+            return tuple(map(min, zip(*turns, strict=True)))
+
+        times = {archive.name.partition(".")[0]: best(whole_site, archive) for archive in sites}
+        times["all whole sites"] = tuple(map(sum, zip(*times.values(), strict=True)))
+        times["single pages"] = best(page_by_page, reference_data() / SINGLE_PAGES)
+    rows = [
+        (name, f"{own:.3f}", f"{peer:.3f}", f"{peer / own:.2f}")
+        for name, (own, peer) in times.items()
+    ]
+    console.print_table("Seconds", ["pages", "linkroles", "LinkExtractor", "ratio"], rows)
 
 
 if __name__ == "__main__":

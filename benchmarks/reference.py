@@ -1,23 +1,26 @@
 """The reference labels, their split, and the weights fitted to them.
 
-``python -m benchmarks.reference`` refits the built-in weights to all the labels.
+``python -m benchmarks.reference`` refits the built-in weights to all the labels but the unseen.
 """
 
 import csv
 import hashlib
 import re
-import tempfile
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.harness import measure, reference_data
+from benchmarks.harness import reference_data
 from dataset import label_page
+from dataset.labelling.corrections import Example
+from dataset.labelling.fitting import fit
+from dataset.labelling.weights import Weights, parse_rules
 from dataset.pages.capture import Capture, is_page
+from dataset.pages.links import Page
 from dataset.sources.inputs import find_inputs
-from dataset.storage.archive import to_warc
-from dataset.tables.labels import occurrences, read_labels
+from dataset.tables.labels import match_page, read_labels
 from dataset.urls import site_of
 
 SETS = {
@@ -30,12 +33,13 @@ SETS = {
 LABELLING = Path(__file__).parent.parent / "dataset" / "labelling"
 LABELS = Path(__file__).parent / "labels"
 # Both were chosen by cross-validation over the tuning sites.
-STIFFNESS, EXAMPLE_WEIGHT = 8, 3
+STIFFNESS, EXAMPLE_WEIGHT = 4, 3
 
 Row = tuple[str, str, int, str]
 
 
 def digest(text: str) -> str:
+    """A text's SHA-256, by which pages are named and sites set aside."""
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -44,7 +48,17 @@ def held_out(url: str, name: str) -> bool:
     return int(digest(url if name == "stackexchange" else site_of(url)), 16) % 3 == 0
 
 
+def pages_in(*archives: Path) -> Iterator[Capture]:
+    """The HTML pages of archives, each URL once."""
+    seen = set()
+    for page in filter(is_page, find_inputs(list(map(str, archives))).captures(print)):
+        if page.url not in seen:
+            seen.add(page.url)
+            yield page
+
+
 def given_labels(name: str, keep: Callable[[bool], bool]) -> list[Row]:
+    """The labels of a set that come with the data, where ``keep`` accepts their ``held_out``."""
     labels = read_labels([reference_data() / "labels" / f"{name}.csv"])
     return [
         (url, *link, role)
@@ -54,62 +68,74 @@ def given_labels(name: str, keep: Callable[[bool], bool]) -> list[Row]:
     ]
 
 
-def extra_labels(archives: list[Path]) -> list[Row]:
-    """Our own model-labelled links, all on tuning pages. They name a page by its URL's digest."""
-    roles: dict[str, dict[int, str]] = {}
-    with (LABELS / "extra.csv").open() as file:
+def own_labels(name: str) -> dict[str, list[dict[str, str]]]:
+    """The rows of one of our files of model-labelled links, by the digest of their page's URL."""
+    rows = defaultdict(list)
+    with (LABELS / f"{name}.csv").open() as file:
         for row in csv.DictReader(file):
-            roles.setdefault(row["page"], {})[int(row["position"])] = row["role"]
-    rows = []
-    for page in filter(is_page, find_inputs(list(map(str, archives))).captures(print)):
-        if own := roles.pop(digest(page.url)[:10], None):
-            links = list(occurrences(label_page(page.body, page.url, page.content_type).href))
-            rows += [(page.url, *links[position], role) for position, role in own.items()]
-    return rows
+            rows[row["page"]].append(row)
+    return dict(rows)
 
 
-def examples() -> dict[str, tuple[bytes, list[Row]]]:
-    """Pages of our own writing that follow the conventions of widespread software.
+def page_key(url: str) -> str:
+    """How our label files name a page."""
+    return digest(url)[:10]
+
+
+def labelled(page: Capture) -> Page:
+    """A captured page's links, by the built-in labeller."""
+    return label_page(page.body, page.url, page.content_type)
+
+
+def written_examples() -> Iterator[Example]:
+    """The links of pages of our own writing, which follow the conventions of widespread software.
 
     A comment with its URL starts each page, and ``data-role`` marks what is not navigation.
     """
-    pages = {}
     for path in sorted(LABELS.glob("examples/*.html")):
         _, *parts = re.split(r"<!-- (\S+) -->", path.read_text("utf-8"))
         for url, html in zip(parts[::2], parts[1::2], strict=True):
-            links = [node.attributes for node in LexborHTMLParser(html).css("a")]
-            named = zip(occurrences(link["href"] for link in links), links, strict=True)
-            rows = [(url, *name, link.get("data-role", "navigation")) for name, link in named]
-            pages[url] = re.sub(r" data-role=\w+", "", html).encode(), rows
-    return pages
+            links = LexborHTMLParser(html).css("a")
+            roles = [link.attributes.get("data-role") or "navigation" for link in links]
+            page = label_page(re.sub(r" data-role=\w+", "", html), url)
+            yield from zip(page.cues, roles, strict=True)
 
 
 def write_labels(path: Path, rows: Iterable[Row]) -> Path:
+    """Write a label file."""
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([("source", "href", "occurrence", "role"), *rows])
     return path
 
 
 def refit(folder: Path, keep: Callable[[bool], bool]) -> Path:
-    """Fit weights from the priors, to our labels and the given ones that ``keep`` lets through."""
-    archives = sorted(reference_data().glob("[ps]*/*.warc.gz"))
-    own, written = extra_labels(archives), []
-    for url, (html, rows) in examples().items():
-        for copy in (f"{url}{'&' if '?' in url else '?'}copy={n}" for n in range(EXAMPLE_WEIGHT)):
-            written.append(Capture(copy, 200, "text/html; charset=utf-8", html))
-            own += [(copy, *row[1:]) for row in rows]
-    archives.append(folder / "examples.warc.gz")
-    archives[-1].write_bytes(to_warc(written))
-    listed = folder / "archives.paths"
-    listed.write_text("\n".join(str(archive.resolve()) for archive in archives))
-    files = [write_labels(folder / "own.csv", own)]
-    files += [write_labels(folder / f"fit-{name}.csv", given_labels(name, keep)) for name in SETS]
-    weights = folder / "weights.csv"
-    options = ["--start", LABELLING / "priors.csv", "--stiffness", STIFFNESS, "--out", weights]
-    measure("-m", "dataset", "refit", listed, *files, *options)
+    """Fit weights from the priors, to our labels and the given ones that ``keep`` lets through.
+
+    The examples are single pages, so the rules that need a whole site keep their priors.
+    """
+    given: defaultdict[str, dict[tuple[str, int], str]] = defaultdict(dict)
+    for name in SETS:
+        for url, href, occurrence, role in given_labels(name, keep):
+            given[url][href, occurrence] = role
+    own = own_labels("extra")
+    examples = Counter(list(written_examples()) * EXAMPLE_WEIGHT)
+    for capture in pages_in(*sorted(reference_data().glob("[psu]*/*.warc.gz"))):
+        if capture.url in given or page_key(capture.url) in own:
+            page = labelled(capture)
+            roles = {int(row["position"]): row["role"] for row in own.get(page_key(page.url), ())}
+            roles |= match_page(given[page.url], list(page.href))
+            examples.update((page.cues[position], role) for position, role in roles.items())
+    priors = parse_rules((LABELLING / "priors.csv").read_text("utf-8"), "priors.csv")
+    fitted = fit(Weights(priors), examples, STIFFNESS)
+    # A cue that earned next to no weight would only cost time.
+    useful = {
+        name: rule
+        for name, rule in fitted.rules.items()
+        if name in priors or max(abs(rule.suggestion), abs(rule.action)) >= 0.1
+    }
+    (weights := folder / "weights.csv").write_text(Weights(useful).dump(), "utf-8")
     return weights
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        (LABELLING / "weights.csv").write_text(refit(Path(scratch), lambda _: True).read_text())
+    refit(LABELLING, lambda _: True)

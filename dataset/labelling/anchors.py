@@ -10,13 +10,14 @@ from selectolax.lexbor import LexborNode
 from dataset.labelling.blocks import Anchor, Blocks
 from dataset.labelling.cues import anchor, text, url
 from dataset.labelling.cues.place import IN_MENU, Place, descend
-from dataset.labelling.cues.prose import PROSE, sentence_cues
-from dataset.labelling.cues.registry import Memo
+from dataset.labelling.cues.prose import Words, block_words, sentence_cues
+from dataset.labelling.cues.registry import Cues, Memo
 from dataset.labelling.link_text import accessible_name, visible_text
 from dataset.pages.document import Document
 from dataset.pages.nesting import MAX_DEPTH, too_deep
 
 MAX_TEXT = 1_000
+_PAGES_BEFORE_RECALL = 3  # keeping blocks would only cost time on a site of a few pages
 _BODY_DEPTH = 3  # the names of <html> and <body> describe the page, not a part of it
 # Nested text is read once for each level above it, so it is left unread past this depth.
 _DEEP_TEXT = 64
@@ -29,16 +30,16 @@ def read_anchors(document: Document, site: str, blocks: Blocks) -> list[Anchor]:
     nodes, anchors = document.anchors, list[Anchor]()
     paragraphs = Counter([p.parent.mem_id for p in document.tree.tags("p") if p.parent]).get
     places: dict[int, tuple[Place, int]] = {}  # with their depths, by mem_id
+    words: dict[int, Words] = {}
+    recall = blocks.recall if blocks.pages >= _PAGES_BEFORE_RECALL else None
     while (position := len(anchors)) < len(nodes):
         node = nodes[position]
         unknown = []
-        ancestor = node.parent
+        ancestor = parent = node.parent
         while ancestor is not None and (key := ancestor.mem_id) not in places:
             unknown.append(ancestor)
             ancestor = ancestor.parent
-        place, depth = ((0, site, "", 0), 0) if ancestor is None else places[key]
-        if depth + len(unknown) > MAX_DEPTH:
-            raise too_deep()
+        place, depth = ((0, site, ""), 0) if ancestor is None else places[key]
         if blocks.deepest > depth:
             blocks.close(depth, anchors)
         while unknown:
@@ -46,29 +47,34 @@ def read_anchors(document: Document, site: str, blocks: Blocks) -> list[Anchor]:
             key = element.mem_id
             depth += 1
             if depth > _BODY_DEPTH:
+                if depth > MAX_DEPTH:
+                    raise too_deep()
                 # In a menu, which holds half of the web's links, names add too little to read.
                 if not place[0] & IN_MENU:
                     place = descend(element, place, paragraphs(key, 0), depth < _DEEP_TEXT)
-                if blocks.pages and (recalled := blocks.recall(element, place, depth, position)):
+                if recall and (recalled := recall(element, place, depth, position)):
                     anchors += recalled
                     break
             places[key] = (place, depth)
         else:
-            anchors.append(_read(node, place, depth < _DEEP_TEXT))
+            cues, sentence = place[0], 0
+            if parent is not None and not cues & IN_MENU:
+                prose, sentence = words.get(key) or block_words(parent, depth < _DEEP_TEXT, words)
+                if prose:
+                    cues |= prose | sentence_cues(node, depth < _DEEP_TEXT)
+            anchors.append(_read(node, cues, place[1], place[2], sentence))
     blocks.end_page(anchors)
     return anchors
 
 
-def _read(node: LexborNode, place: Place, deep: bool) -> Anchor:
-    cues, area, block, sentence = place
+def _read(node: LexborNode, cues: Cues, area: str, block: str, sentence: int) -> Anchor:
+    """Add what the anchor itself says to what is known of its surroundings."""
     attributes = node.attributes
     href = attributes.get("href")
     if href is None:
         if "href" not in attributes:
-            return None, "", "", 0, "", 0
+            return None, "", "", 0, "", "", 0
         href = ""
-    if cues & PROSE:
-        cues |= sentence_cues(node, deep)
 
     child = node.first_child
     if child is None or (words := child.text_content) is None or child.next is not None:
@@ -90,6 +96,6 @@ def _read(node: LexborNode, place: Place, deep: bool) -> Anchor:
         cues |= url.heading_cues(href, words)
 
     if len(attributes) == 1:
-        return href, words, "", cues, f"{area}{block} a", sentence
+        return href, words, "", cues, area, f"{area}{block} a", sentence
     rel, step, own = anchor.read_attributes(attributes, words)
-    return href, words, rel, cues | own, f"{area}{block}{step}", sentence
+    return href, words, rel, cues | own, area, f"{area}{block}{step}", sentence

@@ -89,4 +89,4 @@ def _bits_of(cues: Cues) -> list[int]:
 
 def _padded(rows: list[list[int]], padding: int) -> NDArray[np.intp]:
     width = max(map(len, rows))
-    return np.array([row + [padding] * (width - len(row)) for row in rows]).T
+    return np.array([row + [padding] * (width - len(row)) for row in rows], np.intp).T

@@ -24,7 +24,7 @@ class Explanation(NamedTuple):
 
     link: Link
     evidence: Mapping[str, float]
-    """The votes of the rules that applied, for its role over the next best."""
+    """The votes of the rules that applied, for its role over its rival."""
     site: list[str]
     """What the site's other pages show, in sentences."""
 

@@ -1,6 +1,5 @@
 """A document's links, each with its cues."""
 
-from collections.abc import Sequence
 from itertools import compress
 from operator import or_
 from typing import NamedTuple
@@ -9,14 +8,12 @@ from selectolax.lexbor import LexborNode
 
 from dataset.labelling.anchors import read_anchors
 from dataset.labelling.blocks import Blocks
-from dataset.labelling.cues import url
-from dataset.labelling.cues.registry import Cues, cue
+from dataset.labelling.cues.page import add_page_cues
+from dataset.labelling.cues.registry import Cues
 from dataset.labelling.destinations import Destinations
 from dataset.pages.document import Document
 from dataset.urls import site_of
 
-_TITLE = cue("block:heading", "class:title", "wrapper:title")
-_REPEATS_TITLE = cue("url:repeats-title")
 _SITES_KEPT = 8
 
 _blocks: dict[str, Blocks] = {}
@@ -43,7 +40,7 @@ def extract(document: Document) -> Found:
     # Taken out while in use, so that a refused page or another thread cannot leave it half done.
     blocks = _blocks.pop(site, None) or Blocks()
     anchors = read_anchors(document, site, blocks)
-    hrefs, texts, rels, cues, slots, sentences = map(list, zip(*anchors, strict=True))
+    hrefs, texts, rels, cues, areas, slots, sentences = map(list, zip(*anchors, strict=True))
     _blocks[site] = blocks
     for oldest in list(_blocks)[:-_SITES_KEPT]:
         _blocks.pop(oldest, None)
@@ -52,20 +49,9 @@ def extract(document: Document) -> Found:
     site_wide = destinations.site_wide.get
     resolved = [site_wide(href) or destinations[href] for href in hrefs]
     targets, of_urls = map(list, zip(*resolved, strict=True))
-    cues = _with_page_cues(document.url, targets, list(map(or_, cues, of_urls)))
+    cues = list(map(or_, cues, of_urls))
+    add_page_cues(cues, document.url, targets, areas, slots)
     found = Found(document.anchors, hrefs, targets, texts, rels, cues, slots, sentences)
     if all(targets):
         return found
     return Found(*(list(compress(column, targets)) for column in found))
-
-
-def _with_page_cues(source: str, targets: Sequence[str], cues: list[Cues]) -> list[Cues]:
-    """Add what shows only beside the page's own address and its other links."""
-    titled = {target for target, own in zip(targets, cues, strict=True) if own & _TITLE}
-    notable = titled | {source}
-    for at in compress(range(len(cues)), map(notable.__contains__, targets)):
-        if targets[at] == source:
-            cues[at] |= url.SAME_PAGE
-        elif not cues[at] & _TITLE:
-            cues[at] |= _REPEATS_TITLE
-    return cues

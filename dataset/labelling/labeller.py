@@ -126,7 +126,7 @@ class Labeller:
     def explain(
         self, html: str | bytes, url: str, content_type: str | None = None
     ) -> list[tuple[Link, dict[str, float]]]:
-        """Each link, and the votes of the rules that applied for its role over the next best."""
+        """Each link, and the votes of the rules that applied for its role over its rival."""
         page = self.label(html, url, content_type)
         return list(zip(page, map(self.weights.evidence, page.cues), strict=True))
 

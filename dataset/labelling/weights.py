@@ -7,7 +7,7 @@ the cue of that name), and the log-odds that it adds to suggestion and to action
 import csv
 import io
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -81,8 +81,9 @@ class Weights:
         """A row per rule and a column per role; navigation's is zero."""
         self._names = list(rules)
         self._conditions = Conditions([rule.condition for rule in rules.values()])
-        self._hundredths = np.round(self.votes * _SCALE).astype(np.float32)
-        self._margins = _margins(self._hundredths)
+        hundredths = np.round(self.votes * _SCALE).astype(np.float32)
+        self._summed = np.concatenate([hundredths.T, hundredths.T[1:].clip(0)])
+        self._margins = _margins(hundredths)
 
     def with_votes(self, votes: Iterable[Sequence[float]]) -> "Weights":
         """The same rules with other votes, given as ``votes`` holds them."""
@@ -114,26 +115,37 @@ class Weights:
         verdicts = Verdicts([], [], [])
         for start in range(0, len(links), _BATCH):
             applied = self.applied(links[start : start + _BATCH])
-            scores = (self._hundredths.T @ applied.astype(np.float32)).T.astype(float) / _SCALE
-            best, second = np.argsort(-scores, axis=1, kind="stable").T[:2]
+            sums = (self._summed @ applied.astype(np.float32)).T.astype(float) / _SCALE
+            scores, in_favour = sums[:, : len(ROLES)], sums[:, len(ROLES) :]
+            best = scores.argmax(axis=1)
+            rival = np.where(best == 0, 1 + in_favour.argmax(axis=1), 0)  # as in ``_rival``
             chances = 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
-            deciding = (self._margins[best, second] * applied.T).argmax(axis=1)
+            deciding = (self._margins[best, rival] * applied.T).argmax(axis=1)
             verdicts.role.extend(map(ROLES.__getitem__, best.tolist()))
             verdicts.rule.extend(map(self._names.__getitem__, deciding.tolist()))
             verdicts.confidence.extend(chances.round(3).tolist())
         return verdicts
 
     def evidence(self, link: Cues) -> dict[str, float]:
-        """The rules that apply to a link, with their margins for its role, largest first."""
+        """The rules that apply to a link, with their margins over its rival role, largest first."""
         votes = {
             name: (0.0, rule.suggestion, rule.action)
             for name, rule in self.rules.items()
             if holds(rule.condition, link)
         }
         totals = [round(sum(of_role), 2) for of_role in zip(*votes.values(), strict=True)]
-        best, second, _ = sorted(range(len(ROLES)), key=lambda role: -totals[role])
-        margins = {name: round(own[best] - own[second], 2) for name, own in votes.items()}
-        return dict(sorted(filter(lambda item: item[1], margins.items()), key=lambda i: -abs(i[1])))
+        best = totals.index(max(totals))
+        rival = _rival(best, votes.values())
+        margins = {name: round(own[best] - own[rival], 2) for name, own in votes.items()}
+        largest_first = sorted(margins, key=lambda name: -abs(margins[name]))
+        return {name: margins[name] for name in largest_first if margins[name]}
+
+
+def _rival(best: int, votes: Collection[tuple[float, ...]]) -> int:
+    """What a role is explained against: navigation, or for that, the role with most in favour."""
+    if best:
+        return 0
+    return max((1, 2), key=lambda role: round(sum(max(own[role], 0) for own in votes), 2))
 
 
 def _margins(hundredths: NDArray[np.float32]) -> NDArray[np.int16]:

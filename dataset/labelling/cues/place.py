@@ -6,7 +6,6 @@ ancestor with any name, ``nearest:`` the closest with a name that we know, ``wit
 """
 
 from string import digits
-from zlib import crc32
 
 from selectolax.lexbor import LexborNode
 
@@ -22,9 +21,9 @@ from dataset.labelling.cues.parts import (
 )
 from dataset.labelling.cues.registry import Cues, Memo, cue, union
 
-Place = tuple[Cues, str, str, int]
-"""What an element gives the links in it: cues, their slot's area and block, and a checksum of
-the words round them. A plain tuple, since one is made for every ancestor of every link."""
+Place = tuple[Cues, str, str]
+"""What an element gives the links in it: cues, and their slot's area and block.
+A plain tuple, since one is made for every ancestor of every link."""
 
 _Effect = tuple[Cues, Cues, str, bool]
 """The cues that an element keeps and adds, its step in a slot, and whether it is a container."""
@@ -71,7 +70,7 @@ _ANY_WRAPPER, _ANY_NEAREST = any_part("wrapper"), any_part("nearest")
 _NAMED_PARENT, _NAMED_BLOCK = cue("parent:named"), cue("block:named")
 _OTHER_BLOCK = cue("block:other")
 _IN_LIST, _NESTED_LIST = cue("list:any"), cue("list:nested")
-_OF_BLOCK = cue("block:*", "inline:*", "prose:*")
+_OF_BLOCK = cue("block:*", "inline:*")
 _OF_NEIGHBOURS = cue("sibling:*", "heading:*", "container:*")
 _TEMPLATE = _wrapper[TEMPLATE_PARTS]
 _MANY = 5
@@ -97,7 +96,7 @@ def descend(element: LexborNode, outer: Place, paragraphs: int, deep: bool) -> P
 
     Unless ``deep``, no text nested in another element is read.
     """
-    cues, area, block, sentence = outer
+    cues, area, block = outer
     tag = element.tag or ""
     if attributes := element.attributes:
         get = attributes.get
@@ -117,21 +116,11 @@ def descend(element: LexborNode, outer: Place, paragraphs: int, deep: bool) -> P
             cues = _among_paragraphs(cues, paragraphs) | add
     elif tag in _LISTS:
         if cues & _MENU:
-            return cues | IN_MENU, area, block, 0
-        nesting = _NESTED_LIST if cues & _IN_LIST else _IN_LIST
-        return cues | nesting | prose.sibling_cues(element, deep), area, block, 0
+            return cues | IN_MENU, area, block
+        cues |= (_NESTED_LIST if cues & _IN_LIST else _IN_LIST) | prose.sibling_cues(element, deep)
     elif tag in _FOLLOWS_SIBLING:
         cues |= prose.sibling_cues(element, deep)
-
-    if sentence and tag not in prose.INLINES:
-        sentence = 0
-    words = element.text(False, "", True)
-    if not words and tag == "p":
-        words = "".join([child.text(deep) for child in element.iter() if child.tag != "a"])
-    if words:
-        letters = prose.letters_of(words)
-        return cues | prose.prose_cues(len(letters)), area, block, crc32(letters, sentence)
-    return cues, area, block, sentence
+    return cues, area, block
 
 
 def _among_paragraphs(cues: Cues, paragraphs: int) -> Cues:

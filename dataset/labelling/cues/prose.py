@@ -1,6 +1,8 @@
 """Cues in the text near a link: its sentence, its block, and the blocks before that."""
 
+from bisect import bisect
 from string import ascii_letters
+from zlib import crc32
 
 from selectolax.lexbor import LexborNode
 
@@ -17,15 +19,16 @@ INLINES = {
     **dict.fromkeys(["sup", "sub", "small"], cue("inline:small")),
     "cite": cue("inline:cite"),
 }
-PROSE = cue("prose:*")
+
+Words = tuple[Cues, int]
+"""The ``prose:`` cues of a block, and a checksum of its letters outside links."""
 
 # How much a block says outside its links, in bytes of letters.
-_PROSE_LEVELS = [
-    (150, cue("prose:paragraph")),
-    (50, cue("prose:sentence")),
-    (15, cue("prose:phrase")),
-    (2, cue("prose:word")),
-]
+_LEAST_LETTERS = (2, 15, 50, 150)
+_PROSE_LEVELS = (
+    0,
+    *(cue(f"prose:{level}") for level in ("word", "phrase", "sentence", "paragraph")),
+)
 _NOT_LETTERS = bytes(byte for byte in range(128) if chr(byte) not in ascii_letters)
 _LONG_PARAGRAPH = 80  # characters
 _SIBLINGS_READ = 6
@@ -38,17 +41,26 @@ _after_cues = Memo(text.after_cues)
 _heading_cues = Memo(text.heading_cues)
 
 
-def letters_of(words: str) -> bytes:
-    """A text without its spaces, digits and punctuation."""
-    return words.encode().translate(None, _NOT_LETTERS)
-
-
-def prose_cues(letters: int) -> Cues:
-    """The cue for a block that has so many letters outside its links."""
-    for least, level in _PROSE_LEVELS:
-        if letters >= least:
-            return level
-    return 0
+def block_words(parent: LexborNode, deep: bool, known: dict[int, Words]) -> Words:
+    """How much is said round the links in an element, up to the edges of its block."""
+    unread = [parent]
+    while unread[-1].tag in INLINES and (outer := unread[-1].parent) is not None:
+        if outer.mem_id in known:
+            cues, checksum = known[outer.mem_id]
+            break
+        unread.append(outer)
+    else:
+        cues = checksum = 0
+    for element in reversed(unread):
+        words = element.text(False, "", True)
+        if not words and element.tag == "p":
+            words = "".join([child.text(deep) for child in element.iter() if child.tag != "a"])
+        if words:
+            letters = words.encode().translate(None, _NOT_LETTERS)
+            cues |= _PROSE_LEVELS[bisect(_LEAST_LETTERS, len(letters))]
+            checksum = crc32(letters, checksum)
+        known[element.mem_id] = (cues, checksum)
+    return cues, checksum
 
 
 def sibling_cues(block: LexborNode, deep: bool) -> Cues:

@@ -118,8 +118,8 @@ def _wordless_cues(text: str) -> Cues:
 def _phrase_cues(words: list[str]) -> Cues:
     spaced = f" {' '.join(words)} "
     cues = 0
-    for word in words:
-        for phrase, group in _BY_FIRST_WORD.get(word, ()):
+    for word in _FIRST_WORDS.intersection(words):
+        for phrase, group in _BY_FIRST_WORD[word]:
             if (at := spaced.find(phrase)) >= 0:
                 cues |= (_HAS if at else _IS if phrase == spaced else _STARTS)[group]
                 if at and spaced.endswith(phrase):  # where German and Japanese put the verb

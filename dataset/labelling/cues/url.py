@@ -8,7 +8,6 @@ from dataset.labelling.cues.registry import Cues, Memo, cue, vocabulary
 
 SCRIPT = cue("url:script")
 CONTACT = cue("url:contact")
-SAME_PAGE = cue("url:same-page")
 OTHER_SITE = cue("url:other-site")
 OTHER_HOST = cue("url:sister-host")
 EMPTY = cue("url:empty")

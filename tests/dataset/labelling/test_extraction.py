@@ -1,10 +1,14 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset import label_page
 from dataset.common.errors import PageRefused
-from dataset.pages.document import MAX_BYTES, MAX_LINKS
+from dataset.labelling.anchors import read_anchors
+from dataset.labelling.blocks import Blocks
+from dataset.pages.document import MAX_BYTES, MAX_LINKS, parse
 from dataset.roles import ROLES
 from dataset.urls import resolve
 
@@ -94,3 +98,57 @@ def test_any_bytes_give_links_with_roles(pieces):
     for link in label_page(b"".join(pieces), URL):
         assert link.role in ROLES
         assert 0.33 <= link.confidence <= 1
+
+
+@pytest.mark.parametrize(
+    ("inner", "text"),
+    [
+        ("Annual<br>report", "Annual report"),
+        ("<h3>Rye</h3><p>A short history</p>", "Rye A short history"),
+        ("<div>Rye</div>bread", "Rye bread"),
+        ("<ul><li>One<li>Two</ul>", "One Two"),
+        ("<table><tr><td>One<td>Two</table>", "One Two"),
+        ("Un<b>break</b>able<wbr><!-- x -->s", "Unbreakables"),
+        ("<svg><title>Arrow</title></svg>Next<script>go()</script>", "Next"),
+        ("<svg><title>Arrow</title></svg>", "Arrow"),
+    ],
+)
+def test_a_links_text_breaks_where_a_browsers_lines_do(inner, text):
+    assert label_page(f"<a href=/>{inner}</a>", URL).text == [text]
+
+
+def test_nested_links_do_not_each_hold_all_the_text():
+    page = label_page("<a href=/>x<object>" * 200 + "y" * 500, URL)
+    assert sum(map(len, page.text)) == 700
+
+
+PIECES = st.sampled_from(
+    [
+        *(
+            "<div class=menu>",
+            "<div class=entry-content>",
+            "</div>",
+            "<ul>",
+            "<li>",
+            "</ul>",
+            "<p>",
+        ),
+        *("<em>", "</em>", "<h2>Sources</h2>", "Words that run on for long enough to count ", ". "),
+        *("<a href=/a>Edit</a>", "<a href=b>this</a>", "<a href=#c><b>c</b></a>", "<a name=x></a>"),
+    ]
+)
+
+
+@given(st.lists(st.lists(PIECES, max_size=12), min_size=3, max_size=3))
+def test_recalling_a_block_gives_what_reading_it_does(blocks):
+    remembered, rng = Blocks(), random.Random(0)
+    for _ in range(12):
+        html = "".join(f"<div>{''.join(block)}</div>" for block in rng.choices(blocks, k=4))
+        document = parse(html, URL)
+        assert read_anchors(document, "s", remembered) == read_anchors(document, "s", Blocks())
+
+
+def test_a_repeated_block_is_read_once():
+    blocks, menu = Blocks(), "<nav><a href=/a>A</a><a href=/b>B</a></nav>"
+    pages = [read_anchors(parse(f"{menu}<p>{n}", URL), "s", blocks) for n in range(6)]
+    assert pages[-1][0] is pages[-2][0]
