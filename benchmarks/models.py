@@ -1,5 +1,6 @@
-"""How well the models recover a graph's roles, and the roles of links on other sites."""
+"""How well the models recover a graph's roles: ``python -m benchmarks.models [PART...]``."""
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,15 +13,11 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import OrdinalEncoder
 
 from benchmarks.harness import built, figures, reference_data
-from benchmarks.reference import SETS, held_out
 from dataset import read_edges
 from dataset.common import console
-from dataset.graphs.aliases import Aliases
 from dataset.graphs.indexed import UNLABELLED
-from dataset.storage.crawl import Crawl
 from dataset.tables.edges import EdgeFile
-from dataset.tables.labels import match_links, read_labels
-from model.evaluation.splits import folds
+from model.evaluation.splits import folds, hiding
 from model.evaluation.task import Task
 from model.features.edges import EdgeFeatures
 
@@ -51,9 +48,9 @@ def train_and_predict(train: pa.Table, test: pa.Table, folder: Path, *options: o
     pq.write_table(train, folder / "train.parquet")
     pq.write_table(test.select(["source", "target"]), folder / "test.parquet")
     run, out = folder / "run", folder / "roles.parquet"
-    options = (*options, "--test-share", 0, "--out", run)
+    options = (*options, "--test-share", 0, "--out", run, "--force")
     figures("-m", "model.train", folder / "train.parquet", *options)
-    figures("-m", "model.predict", run, folder / "test.parquet", "--out", out)
+    figures("-m", "model.predict", run, folder / "test.parquet", "--out", out, "--force")
     return pq.read_table(out)["role"].to_pylist()
 
 
@@ -62,9 +59,9 @@ def boosting(graph: Path) -> float:
     task, scores = Task.load(EdgeFile(graph)), []
     source, target, role = task.graph.source, task.graph.target, task.graph.role
     for test in folds(task.graph, 5, 0):
-        features = EdgeFeatures(known := task.hiding(test), with_urls=True)
+        features = EdgeFeatures(known := hiding(task.graph, test), with_urls=True, with_text=False)
         tokens = OrdinalEncoder(max_categories=250).fit_transform(features.urls.tokens)
-        measures = features.measures(source, target, features.known.counts(source, target))
+        measures = features.describe(known, features.known.counts(source, target)).measures
         inputs = np.hstack([tokens[source], tokens[target], measures])
         model = HistGradientBoostingClassifier(
             categorical_features=range(2 * tokens.shape[1]), class_weight="balanced", random_state=0
@@ -75,6 +72,7 @@ def boosting(graph: Path) -> float:
 
 
 def cross_validation(folder: Path) -> None:
+    """Every method on the three fixed graphs."""
     rows = [(name, *(evaluate(fixed(g), *own) for g in GRAPHS)) for name, own in METHODS.items()]
     rows.append(("gradient boosting", *(boosting(fixed(graph)) for graph in GRAPHS)))
     for option in ("--by-source", "--shuffle-roles"):
@@ -83,6 +81,8 @@ def cross_validation(folder: Path) -> None:
 
 
 def two_files(folder: Path) -> None:
+    """The same folds through the commands, with no trace of the test edges in training."""
+
     def mean_f1(name: str, options: list[object]) -> float:
         edges, scores = read_edges(fixed(name)), []
         for test in folds(Task.load(EdgeFile(fixed(name))).graph, 5, 0):
@@ -96,6 +96,8 @@ def two_files(folder: Path) -> None:
 
 
 def few_labels(folder: Path) -> None:
+    """With a random share of the edges labelled, and the rest as structure."""
+
     def f1(name: str, share: float) -> float:
         edges = read_edges(fixed(name))
         hidden = np.random.default_rng(0).random(len(edges)) >= share
@@ -108,54 +110,24 @@ def few_labels(folder: Path) -> None:
 
 
 def other_graphs(folder: Path) -> None:
+    """Cross-validation on graphs that our labeller made."""
     rows = []
     for name in OTHER_SITES:
         graph = built(reference_data() / f"{name}.warc.gz", folder)[1] / "full.parquet"
-        paper, own = evaluate(graph, "--model", "transh"), evaluate(graph)
+        # The pretrained weights have seen these graphs.
+        paper, own = evaluate(graph, "--model", "transh"), evaluate(graph, "--start", "scratch")
         rows.append((name, paper, own, f"{(100 - own) / (100 - paper):.2f}"))
     console.print_table("Macro F1, 5 folds", ["graph", "TransH", "composed", "error ratio"], rows)
 
 
-def other_sites(folder: Path) -> None:
-    """Train on the heuristics' roles for the tuning sites; score on the others' model labels."""
-    train, tests = [], {}
-    for name in ("web", "communities", "sites", "stackexchange"):
-        crawl, graphs = built(reference_data() / SETS[name], folder)
-        edges = read_edges(graphs / "full.parquet").select(["source", "target", "role"])
-        held = np.array([held_out(url, name) for url in edges["source"].to_pylist()])
-        if name != "stackexchange":  # it is split by page, so training must do without all of it
-            train.append(edges.filter(~held))
-        tests[name] = edges.filter(held), _pair_labels(Crawl(crawl), name)
-    rows = []
-    for name, (edges, labels) in tests.items():
-        pairs = list(zip(edges["source"].to_pylist(), edges["target"].to_pylist(), strict=True))
-        known = set(pairs)
-        scored = [(pair, role) for pair, role in labels if pair in known]
-        guesses = [
-            train_and_predict(pa.concat_tables(train), edges, folder, *METHODS[method])
-            for method in ("TransH, α 0.3", "composed")
-        ]
-        scores = []
-        for roles in (*guesses, edges["role"].to_pylist()):
-            role_of = dict(zip(pairs, roles, strict=True))
-            scores.append(macro_f1([r for _, r in scored], [role_of[pair] for pair, _ in scored]))
-        rows.append((name, len(scored), *scores))
-    header = ["labels", "links", "TransH", "composed", "heuristics, with the markup"]
-    console.print_table("Macro F1 on sites unseen in training", header, rows)
-
-
-def _pair_labels(crawl: Crawl, name: str) -> list[tuple[tuple[str, str], str]]:
-    links, aliases = crawl.read("links"), Aliases(crawl.read("pages"))
-    roles = match_links(read_labels([reference_data() / "labels" / f"{name}.csv"]), links)
-    ends = (links[end].take(list(roles)).combine_chunks() for end in ("source", "target"))
-    pairs = zip(*(aliases.canonical(end).to_pylist() for end in ends), strict=True)
-    return list(zip(pairs, roles.values(), strict=True))
+PARTS = {own.__name__: own for own in (cross_validation, two_files, few_labels, other_graphs)}
 
 
 def main() -> None:
+    """Run the parts that are named, or all."""
     with tempfile.TemporaryDirectory() as scratch:
-        for measurement in (cross_validation, two_files, few_labels, other_graphs, other_sites):
-            measurement(Path(scratch))
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name](Path(scratch))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from model.commands import options as model_options
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from dataset.tables.edges import EdgeFile
     from model.run import Run
 
 
@@ -60,10 +61,7 @@ def command(
                     write(batch)
                     tally.add(batch)
                     show(tally.roles.total(), "edges")
-    has_text = "text" in next(file.scan(("source", "text"))).column_names
-    inputs = run.model.inputs(
-        replace(run.model.settings, text=run.model.settings.text and has_text)
-    )
+    inputs = _inputs(run, file)
     if as_json:
         console.print_json({"edges": tally.roles.total(), "inputs": inputs, **vars(tally)})
         return
@@ -84,6 +82,13 @@ class _Tally:
         self.unseen += int((source | target).sum())
         self.new_site += batch["site_unseen"].true_count
         self.roles += {n["values"]: n["counts"] for n in batch["role"].value_counts().to_pylist()}
+
+
+def _inputs(run: "Run", file: "EdgeFile") -> str:
+    """What the run read of this file, whose first rows tell whether it has text."""
+    first, settings = next(file.scan(("source", "text"))), run.model.settings
+    has_text = "text" in first.column_names and any(first["text"].unique().to_pylist())
+    return run.model.inputs(replace(settings, text=settings.text and has_text))
 
 
 def _print_summary(run: "Run", tally: _Tally, inputs: str) -> None:

@@ -75,7 +75,8 @@ class KnownRoles:
 def role_measures(counts: Floats) -> list[Floats]:
     """``KnownRoles.counts`` as shares and as logarithms, each of shape (n, ``VIEWS`` × roles)."""
     shares = counts / (counts.sum(axis=1, keepdims=True) + 0.5)
-    return [each.reshape(-1, counts.shape[2]).T for each in (shares, np.log(counts + 1) / 2)]
+    logarithms = np.log(counts + 1) / np.float32(2)
+    return [each.reshape(-1, counts.shape[2]).T for each in (shares, logarithms)]
 
 
 def _by_popularity(source: Pages, other_links: NDArray[np.integer]) -> NDArray[np.int64]:

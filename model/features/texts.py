@@ -1,6 +1,6 @@
 """An anchor text as hashed tokens and a few measures of its shape."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -57,7 +57,7 @@ def describe_texts(text: pa.DictionaryArray) -> Texts:
         total(words.is_number, low, high) / np.maximum(high - low, 1),
         *(np.asarray(pc.match_substring_regex(distinct, pattern)) for pattern in _PATTERNS),
     ]
-    columns = (
+    columns: tuple[NDArray[Any], ...] = (
         strings.hash(strings.starts, strings.ends),
         buckets(np.column_stack(phrases)),
         words.last_words(low, high),

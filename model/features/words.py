@@ -80,7 +80,7 @@ class Words:
 
     def first_from(self, places: Places) -> Places:
         """The number of the first word that starts at or after each place."""
-        return self._starts.searchsorted(places)
+        return np.asarray(self._starts.searchsorted(places))
 
     def last_words(self, low: Places, high: Places) -> Tokens:
         """The last words and whole numbers, with 0 for those under 3 bytes."""
