@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
 
-import pyarrow as pa
-
 from dataset.queries.database import Database
 from dataset.roles import ROLES
 
@@ -179,8 +177,9 @@ def first_by_role(index: Database, wanted: Filter, size: int) -> tuple[dict[str,
 
 def get_links(index: Database, ids: Sequence[int]) -> list[Link]:
     """The links with these ids, in the same order."""
-    chosen = pa.table({"id": pa.array(ids, pa.int64())})
-    found = _describe(index, "id IN (SELECT id FROM chosen)", chosen=chosen)
+    if not ids:
+        return []
+    found = _describe(index, "id IN (SELECT unnest($ids::BIGINT[]))", ids=list(ids))
     by_id = {link.id: link for link in found}
     return [by_id[number] for number in ids if number in by_id]
 
@@ -196,8 +195,9 @@ def _describe(index: Database, condition: str, **parameters: object) -> list[Lin
     found = index.run(f"SELECT * FROM links WHERE {condition} ORDER BY id", **parameters)
     columns = {name: found[name].to_pylist() for name in Link._fields}
     for name, table in STRING_TABLES.items():
-        sql = f"SELECT id, value FROM {table} WHERE id IN (SELECT {name} FROM found)"
-        strings = {row["id"]: row["value"] for row in index.rows(sql, found=found)}
+        ids = list(set(columns[name]) - {None})
+        sql = f"SELECT id, value FROM {table} WHERE id IN (SELECT unnest($ids::INTEGER[]))"
+        strings = {row["id"]: row["value"] for row in index.rows(sql, ids=ids)} if ids else {}
         columns[name] = [strings.get(number) for number in columns[name]]
     hrefs = zip(columns["href"], columns["target"], strict=True)
     columns["href"] = [target if href is None else href for href, target in hrefs]

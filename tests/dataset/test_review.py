@@ -14,7 +14,7 @@ from dataset.roles import ROLES
 from dataset.storage.crawl import Crawl
 from dataset.tables.labels import read_labels
 from tests.dataset.reviewing import POSTS, SITE, blog, ingest, read_csv
-from tests.support import ROOT, dataset, menu, prose, rows
+from tests.support import ROOT, column, dataset, menu, prose, rows
 
 POST = f"{SITE}/post/7"
 
@@ -23,6 +23,8 @@ class App:
     def __init__(self, crawl, folder=None):
         self.files = CorrectionFiles(folder) if folder else CorrectionFiles.beside(Crawl(crawl))
         self.client = create_app(Review(str(crawl), self.files)).test_client()
+        sources = column(crawl / "links", "source")
+        self.first_ids = {url: sources.index(url) for url in set(sources)}
 
     def view(self, path, **arguments):
         response = self.client.get(path, query_string=arguments or None)
@@ -46,7 +48,7 @@ class App:
         return response.json
 
     def correct_link(self, position, role, url=POST):
-        return self.correct(link=int(self.links(url)[position].attrs["data-link"]), role=role)
+        return self.correct(link=self.first_ids[url] + position, role=role)
 
     def largest_slot(self):
         return self.view("/").css_first("#slots [data-slot]").attrs["data-slot"]
@@ -253,23 +255,20 @@ def test_the_audit_follows_the_corrections(app):
     assert {one.text() for one in view.css("#finding td .url")} == {"/", "/post/8"}
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
+def test_another_web_page_reads_and_changes_nothing(app):
+    for headers in (
         {"Host": "rebound.example"},
         {"Origin": "http://localhost:9"},
         {"Origin": "null"},
         {"Sec-Fetch-Site": "same-site"},
         {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"},
-    ],
-)
-def test_another_web_page_reads_and_changes_nothing(app, headers):
-    for answer in (
-        app.client.get("/", headers=headers),
-        app.client.post("/correct", json={"link": 0, "role": "action"}, headers=headers),
     ):
-        assert answer.status_code in (400, 403)
-        assert "blog.example" not in answer.text
+        for answer in (
+            app.client.get("/", headers=headers),
+            app.client.post("/correct", json={"link": 0, "role": "action"}, headers=headers),
+        ):
+            assert answer.status_code in (400, 403), headers
+            assert "blog.example" not in answer.text
     assert not app.files.labels.exists()
 
 
