@@ -1,5 +1,6 @@
 """Find, count and describe links."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -50,27 +51,31 @@ def _named(table: str, name: str) -> str:
     return f"(SELECT id FROM {table} WHERE value = ${name})"
 
 
-def _among(column: str, table: str, condition: str) -> str:
-    """SQL for ``column IN (SELECT id ...)`` by a bitmap, which is quick however many match."""
-    bitmap = f"SELECT bitstring_agg(id, 0, getvariable('last_id')) FROM {table} WHERE {condition}"
-    return f"get_bit(({bitmap}), {column}) = 1"
+def holds(column: str, name: str) -> str:
+    """SQL for whether a column holds what was typed, given the ``search_parameters`` of a name."""
+    return f"({column} ILIKE ${name} ESCAPE '^' OR contains({column}, ${name}_encoded))"
 
 
-def holds_url(column: str, name: str) -> str:
-    """SQL for whether a URL holds what was typed. ``url_parameters`` gives its parameters."""
-    return f"(contains(lower({column}), lower(${name})) OR contains({column}, ${name}_encoded))"
-
-
-def url_parameters(name: str, typed: str) -> dict[str, str | None]:
-    """A URL is stored with percent signs, where people type letters and spaces."""
+def search_parameters(name: str, typed: str) -> dict[str, str | None]:
+    """A search ignores letter case, and finds the percent signs with which a URL is stored."""
     encoded = quote(typed, safe="/:?=&%#+,;@")
-    return {name: typed, f"{name}_encoded": None if encoded == typed else encoded}
+    pattern = re.sub("[%_^]", r"^\g<0>", typed)
+    return {name: f"%{pattern}%", f"{name}_encoded": None if encoded == typed else encoded}
 
 
+def _bitmap(index: Database, table: str, column: str, typed: str) -> bytes:
+    """A bit for each id, set where its string matches. Unlike a join, it is quick for any share."""
+    size = 8 * (index.value(f"SELECT coalesce(max(id), 0) FROM {table}") // 8 + 1)
+    sql = f"""SELECT bitstring_agg(id, 0, {size - 1})::BLOB FROM {table}
+              WHERE {holds(column, "typed")}"""
+    return index.value(sql, **search_parameters("typed", typed)) or bytes(size // 8)
+
+
+_SEARCHED = {"text": ("texts", "value"), "target": ("urls", "value"), "page": ("pages", "url")}
 _CONDITIONS = {
-    "text": _among("text", "texts", "contains(lower(value), lower($text))"),
-    "target": _among("target", "urls", holds_url("value", "target")),
-    "page": _among("source", "pages", holds_url("url", "page")),
+    "text": "get_bit($text::BLOB::BIT, text) = 1",
+    "target": "get_bit($target::BLOB::BIT, target) = 1",
+    "page": "get_bit($page::BLOB::BIT, source) = 1",
     "role": "role = $role::role",
     "rule": f"rule = {_named('rules', 'rule')}",
     "slot": f"slot = {_named('slots', 'slot')}",
@@ -107,12 +112,12 @@ class Filter:
     through: str | None = None
     """A URL that the links request, wherever it then leads."""
 
-    def sql(self) -> tuple[str, dict[str, object]]:
+    def sql(self, index: Database) -> tuple[str, dict[str, object]]:
         """The condition on the view ``links``, and its parameters."""
         given = {name: value for name, value in vars(self).items() if value is not None}
         condition = " AND ".join(_CONDITIONS[name] for name in given) or "true"
-        for name in given.keys() & {"target", "page"}:
-            given |= url_parameters(name, given[name])
+        for name in given.keys() & _SEARCHED:
+            given[name] = _bitmap(index, *_SEARCHED[name], given[name])
         return condition, given
 
 
@@ -131,7 +136,7 @@ class Listing:
 
 def count_roles(index: Database, wanted: Filter) -> dict[str, int]:
     """How many links match, by role."""
-    condition, parameters = wanted.sql()
+    condition, parameters = wanted.sql(index)
     sql = f"SELECT role, count(*) AS links FROM links WHERE {condition} GROUP BY role"
     counts = {row["role"]: row["links"] for row in index.rows(sql, **parameters)}
     return {role: counts.get(role, 0) for role in ROLES}
@@ -141,7 +146,7 @@ def list_links(
     index: Database, wanted: Filter, order: str, after: int | None, before: int | None
 ) -> Listing:
     """The screen after one sort key, or before one. A single pass both counts and lists."""
-    condition, parameters = wanted.sql()
+    condition, parameters = wanted.sql(index)
     if before is None:
         screen, earlier = f"min(key, {PAGE_SIZE}) FILTER (key > $key)", "key <= $key"
         parameters["key"] = -1 if after is None else after
@@ -165,7 +170,7 @@ def list_links(
 
 def first_by_role(index: Database, wanted: Filter, size: int) -> tuple[dict[str, int], list[Link]]:
     """How many links match by role, and the first few in each role, suggestions first."""
-    condition, parameters = wanted.sql()
+    condition, parameters = wanted.sql(index)
     groups = index.rows(
         f"""SELECT role, count(*) AS links, min(id, {size}) AS ids FROM links WHERE {condition}
             GROUP BY role ORDER BY role != 'suggestion', role""",
@@ -186,7 +191,7 @@ def get_links(index: Database, ids: Sequence[int]) -> list[Link]:
 
 def links_on(index: Database, url: str) -> list[Link]:
     """All the links of one page, in order."""
-    condition, parameters = Filter(on=url).sql()
+    condition, parameters = Filter(on=url).sql(index)
     return _describe(index, condition, **parameters)
 
 

@@ -2,7 +2,7 @@
 
 from dataset.graphs.sites import sites
 from dataset.queries.database import Database, Row
-from dataset.queries.links import holds_url, url_parameters
+from dataset.queries.links import holds, search_parameters
 
 PAGE_SIZE = 50
 _EXAMPLE_LINKS = 1_500
@@ -17,8 +17,8 @@ def find_pages(index: Database, words: str, start: int) -> tuple[list[Row], int]
     conditions, parameters = ["true"], dict[str, str | None]()
     for number, word in enumerate(words.split()):
         name = f"word{number}"
-        conditions.append(f"({holds_url('url', name)} OR contains(lower(title), lower(${name})))")
-        parameters |= url_parameters(name, word)
+        conditions.append(f"({holds('url', name)} OR {holds('title', name)})")
+        parameters |= search_parameters(name, word)
     matches = f"FROM pages WHERE {' AND '.join(conditions)}"
     screen = f"""
         SELECT * {matches}

@@ -45,6 +45,4 @@ CREATE MACRO merged_page(address) AS (
     SELECT merged FROM url_pages WHERE id = (SELECT id FROM urls WHERE value = address)
 );
 
-SET VARIABLE last_id = (SELECT max(id) FROM (SELECT id FROM urls UNION ALL SELECT id FROM texts));
-
 CHECKPOINT;

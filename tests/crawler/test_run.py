@@ -5,7 +5,7 @@ import pytest
 from crawler.commands.run import command
 from dataset.common.errors import InputError
 from tests.crawler.server import Answer, redirect
-from tests.dataset.reviewing import SITE, blog, read_csv
+from tests.dataset.reviewing import SITE, blog, fixed_roles, read_csv
 from tests.support import dataset, menu, prose, rows, write_csv, write_warc
 
 
@@ -13,7 +13,12 @@ from tests.support import dataset, menu, prose, rows, write_csv, write_warc
 def run(tmp_path, capsys, crawl):  # `crawl` prepares this process for Scrapy
     def run(seed, *options):
         command.main(
-            list(map(str, [seed, "--out", tmp_path / "out", "--json", *options])),
+            list(
+                map(
+                    str,
+                    [seed, "--out", tmp_path / "out", "--json", *fixed_roles(tmp_path), *options],
+                )
+            ),
             standalone_mode=False,
         )
         return json.loads(capsys.readouterr().out)

@@ -49,8 +49,14 @@ def ingest(folder, pages, *options):
         else:
             records.append(record(SITE + path, "", answer[0], {"Location": answer[1]}))
     (archive := folder / "site.warc.gz").write_bytes(b"".join(records))
-    dataset("ingest", archive, "--out", folder / "crawl", *options)
+    dataset("ingest", archive, "--out", folder / "crawl", *fixed_roles(folder), *options)
     return folder / "crawl"
+
+
+def fixed_roles(folder):
+    """The option under which every link of an article is a suggestion, however it repeats."""
+    (rules := folder / "articles.toml").write_text("[[rule]]\ncss = 'article'\nrole = 'suggestion'")
+    return ["--rules", rules]
 
 
 def read_csv(path):

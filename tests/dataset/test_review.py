@@ -70,7 +70,6 @@ def test_each_filter_counts_all_the_links_that_pass_it(demo_crawl, tmp_path):
     filters = [
         ({}, lambda link: True),
         ({"text": "LOAF"}, lambda link: "loaf" in link["text"].lower()),
-        ({"text": "%"}, lambda link: "%" in link["text"]),
         ({"target": "tags/"}, lambda link: "tags/" in link["target"]),
         ({"page": "users"}, lambda link: "users" in link["source"]),
         ({"role": "action"}, lambda link: link["role"] == "action"),
@@ -109,6 +108,15 @@ def test_a_page_is_found_by_its_title_or_url_and_shows_its_incoming_links(app):
     incoming = app.view("/page", url=f"{SITE}/post/1").css_first("#incoming .figures").text()
     assert f"{POSTS} navigation" in incoming  # from every page but itself
     assert "1 suggestion" in incoming
+
+
+def test_a_search_takes_what_is_typed_literally_and_in_any_case(tmp_path):
+    texts = ["ÜBER uns", "100% rye", "a_b", "a-b", "x^2", "back\\slash"]
+    links = "".join(f"<a href='/straße {at}'>{text}</a>" for at, text in enumerate(texts))
+    app = App(ingest(tmp_path, {"/": f"<meta charset=utf-8>{links}"}))
+    for typed in ("über", "%", "_", "^", "\\"):
+        assert app.count(text=typed) == 1, typed
+    assert (app.count(target="straße 3"), app.count(text="nothing")) == (1, 0)
 
 
 def test_it_opens_on_the_largest_slot_and_says_what_correcting_it_would_change(app):
