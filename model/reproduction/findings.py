@@ -97,7 +97,7 @@ def _claims(experiments: Experiments) -> Iterator[Claim]:
     yield best_beats("random", RANDOM)
     yield best_beats("the rule", RULE)
     yield best_beats("itself on shuffled roles", SHUFFLED)
-    text = f"shuffled roles score under {_NEAR_CHANCE} points above random"
+    text = f"random is less than {_NEAR_CHANCE} points behind shuffled roles"
     yield Claim(text, RANDOM, SHUFFLED, -_NEAR_CHANCE)
 
     transe, transh, transr = (
