@@ -82,11 +82,17 @@ def test_a_public_page_cannot_lead_to_a_private_address(crawl, out, resolver):
 
 
 def test_the_connection_goes_to_the_address_that_was_checked(serve, crawl, resolver):
-    site = serve({"/": menu("/a"), "/a": "<p>"})
-    answers = [["127.0.0.1"]]
+    where_the_name_leads = serve({})
+    try:
+        site = serve(
+            {}, lambda _: menu("/a"), host="127.0.0.2", port=where_the_name_leads.server_port
+        )
+    except OSError:
+        pytest.skip("loopback has only one address")
+    answers = [["127.0.0.2"]]
     resolver(lambda host: answers.pop())
     crawl(f"http://localhost:{site.server_port}/")
-    assert (site.paths, answers) == (["/", "/a"], [])
+    assert (site.paths, where_the_name_leads.requests) == (["/", "/a"], [])
 
 
 def test_a_host_scope_leaves_the_other_hosts_of_a_site(serve, crawl, resolver, skips):

@@ -56,7 +56,8 @@ def test_each_page_within_reach_is_fetched_once(seed, depth, per_host):
 
 def test_spellings_of_a_page_are_fetched_once():
     spellings = ["/~ann", "/%7Eann", "/%7eann?utm_source=x", "/~ann?fbclid=1"]
-    assert len(simulate(lambda url: spellings).fetched) == 2
+    for per_host in (1, 8):  # the others come up after it has been read, or while it is fetched
+        assert len(simulate(lambda url: spellings, per_host=per_host).fetched) == 2
 
 
 def test_a_session_id_is_known_by_evidence():
