@@ -112,7 +112,7 @@ def _reuse_freed_memory() -> None:
     """A dump passes through many large buffers, and taking each anew costs a third of its time."""
     pa.set_memory_pool(pa.system_memory_pool())
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
-        libc.mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 64 << 20)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 

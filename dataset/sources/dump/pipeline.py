@@ -38,7 +38,7 @@ def dump_parts(
     for name in TABLES:  # posts come first, since the others are looked up in their index
         if name in tables:
             _read_table(tables[name], ItemReader(index, until), items, reading)
-    questions, lists = _sort_lists(list(items.runs()), reading)
+    questions, lists = _sort_lists(items.runs(reading.spread), reading)
     yield from (QuestionPages(site, index, run) for run in questions)
     yield from (ListPages(site, run) for run in lists)
 
@@ -78,7 +78,7 @@ def _sort_lists(runs: list[Run], reading: Reading) -> tuple[list[Run], list[Run]
         with_questions += [run] if len(listed.questions) else []
         reading.left_out[ORPHANS] += listed.orphans
 
-    lists, tags = list(by_tag_and_user.runs(slicing=True)), []
+    lists, tags = by_tag_and_user.runs(reading.spread, slicing=True), []
     for users, own_tags in reading.spread(
         list_users_and_tags, [run for run in lists if not run.start]
     ):
@@ -87,4 +87,4 @@ def _sort_lists(runs: list[Run], reading: Reading) -> tuple[list[Run], list[Run]
     tags.sort(key=lambda tag: (-tag[0], tag[1]))
     paths, names = (pa.array([tag[column] for tag in tags], pa.string()) for column in (1, 2))
     of_site.add(entries("/tags", paths, names))
-    return with_questions[::-1], [*of_site.runs(slicing=True), *lists]
+    return with_questions[::-1], [*of_site.runs(reading.spread, slicing=True), *lists]

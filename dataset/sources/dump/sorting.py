@@ -5,15 +5,19 @@ files that workers read by themselves.
 """
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from dataset.common.parallel import Spread, in_order
+
 KEY = "key"
 _RUN_ROWS = 60_000  # a multiple of the size of a list's page
-_MOST_RANGES = 128
+_MOST_RANGES = 32  # in one step; workers split each range further
 _SAMPLED = 500  # one key in so many
 
 
@@ -62,18 +66,18 @@ class ExternalSort:
         )
         self._rows += len(rows)
 
-    def runs(self, *, slicing: bool = False) -> Iterator[Run]:
-        """Yield small runs in the order of their keys. Only ``slicing`` parts the rows of a key."""
+    def runs(self, spread: Spread = in_order, *, slicing: bool = False) -> list[Run]:
+        """Small runs in the order of their keys. Only ``slicing`` parts the rows of one key."""
         self._close()
-        if not self._rows:
-            return
-        if self._rows > _RUN_ROWS and self._least < self._most:
-            for narrower in self._split():
-                yield from narrower.runs(slicing=slicing)
-        elif self._rows > _RUN_ROWS and slicing:
-            yield from self._slices()
-        else:
-            yield Run(self._path)
+        if self._rows <= _RUN_ROWS:
+            return [Run(self._path)] if self._rows else []
+        if self._least == self._most:
+            return list(self._slices()) if slicing else [Run(self._path)]
+        ranges = self._split()
+        pa.default_memory_pool().release_unused()  # or each step's freed buffers would add up
+        return list(
+            chain.from_iterable(spread(partial(ExternalSort.runs, slicing=slicing), ranges))
+        )
 
     def _close(self) -> None:
         if self._writer:

@@ -1,5 +1,7 @@
+import pickle
 import re
 from collections import Counter
+from functools import partial
 from random import Random
 from xml.sax.saxutils import escape, quoteattr
 
@@ -267,6 +269,10 @@ def test_small_chunks_and_runs_give_the_same_pages(ingest, tmp_path, monkeypatch
     assert {target for _, target in of_rule(pieces, "reconstructed-pagination")} < set(pieces.pages)
 
 
+def as_workers_would(function, jobs):
+    return (pickle.loads(pickle.dumps(partial(function, job)))() for job in jobs)
+
+
 @pytest.mark.parametrize("skew", [1, 4, 50])
 def test_the_external_sort_is_stable_and_its_runs_are_small(tmp_path, monkeypatch, skew):
     monkeypatch.setattr(sorting, "_RUN_ROWS", 100)
@@ -275,7 +281,7 @@ def test_the_external_sort_is_stable_and_its_runs_are_small(tmp_path, monkeypatc
     sort = sorting.ExternalSort(tmp_path / "rows")
     for start in range(0, len(keys), 70):
         sort.add(table.slice(start, 70))
-    runs = [run.read_sorted() for run in sort.runs(slicing=True)]
+    runs = [run.read_sorted() for run in sort.runs(as_workers_would, slicing=True)]
     assert max(map(len, runs)) <= 100
     assert pa.concat_tables(runs)["order"].to_pylist() == np.argsort(keys, kind="stable").tolist()
 
