@@ -48,6 +48,7 @@ class _Progress:
     left_out: dict[str, int] = field(default_factory=dict)
     deferred: list[str] = field(default_factory=list)
     responses: int = 0
+    parts: int = 0
 
 
 class _Job(NamedTuple):
@@ -82,6 +83,12 @@ def ingest(
                 on_progress(1)
         else:
             outcomes = [writer.write_source(job, spread, on_progress) for job in jobs]
+        unread = [outcome for outcome in outcomes if not outcome.done]
+        if unread and target is not crawl and not force:  # a new labeller is reading it all again
+            raise InputError(
+                f"{unread[0].problems[-1]} {crawl.location} stays as it was. Run this again when "
+                "that is mended, or do without that input with --force."
+            )
         target.refresh()
         if any(source.has_markup for source in inputs.sources):
             for part in _completed_parts(inputs, outcomes, target):
@@ -163,12 +170,14 @@ class _Writer:
         on_progress: Callable[[int], None] = lambda _: None,
     ) -> _Progress:
         progress = self._begin(job)
-        if progress.done:
+        if progress.done and len(job.done) >= progress.parts:
             return progress
+        count = len(job.done)
         with self._scratch(job.key) as scratch:
             reading, failures = Reading(spread, scratch), list[str]()
             parts = _numbered(job.key, _until_failure(job.source, reading, failures))
             for pages in spread(self.write_part, (one for one in parts if one[0] not in job.done)):
+                count += 1
                 on_progress(pages)
         if failures:  # the cause may pass, so a rerun tries again
             return _Progress(progress.version, problems=reading.problems + failures)
@@ -179,6 +188,7 @@ class _Writer:
             dict(reading.left_out),
             reading.deferred,
             reading.responses,
+            count,
         )
         self.crawl.save_progress(job.key, json.dumps(asdict(progress)).encode())
         return progress

@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from dataset import InputError
+from dataset.labelling.labeller import Labeller
 from dataset.sources.kept import KeptPages
 from tests.dataset.sources.records import SITE, http, page, record
 from tests.support import column, dataset
@@ -56,3 +57,26 @@ def test_a_missing_archive_is_added_later_and_a_changed_one_is_refused(tmp_path)
         dataset(*command)
     assert len(column(tmp_path / "crawl/pages", "url")) == 2
     assert dataset(*command, "--force")["pages"] == 4
+
+
+def test_a_new_labeller_never_replaces_a_crawl_by_a_smaller_one(tmp_path, monkeypatch):
+    for name in "ab":
+        write_archive(tmp_path / f"{name}.warc", name)
+    (tmp_path / "warc.paths").write_text("a.warc\nb.warc\n")
+    dataset(*(command := ["ingest", tmp_path / "warc.paths", "--out", tmp_path / "crawl"]))
+    monkeypatch.setattr(Labeller.load(), "version", "newer")
+    (tmp_path / "b.warc").rename(tmp_path / "away")
+    with pytest.raises(InputError, match=r"b\.warc cannot be read.*stays as it was"):
+        dataset(*command)
+    assert len(column(tmp_path / "crawl/pages", "url")) == 2
+    (tmp_path / "away").rename(tmp_path / "b.warc")
+    dataset(*command)
+    assert column(tmp_path / "crawl/pages", "labeller") == ["newer"] * 2
+
+
+def test_a_rerun_restores_a_part_that_was_lost(tmp_path):
+    write_archive(tmp_path / "a.warc", "a")
+    write_archive(tmp_path / "b.warc", "b")
+    dataset(*(command := ["ingest", *tmp_path.glob("*.warc"), "--out", tmp_path / "crawl"]))
+    next((tmp_path / "crawl/pages").iterdir()).unlink()
+    assert dataset(*command)["pages"] == len(column(tmp_path / "crawl/links", "href")) == 2
