@@ -113,9 +113,8 @@ def _add_links(index: Database, strings: _Strings, links: pa.Table, first_id: in
     columns |= {name: strings.number(table, named[name]) for name, table in STRING_TABLES.items()}
     columns["id"] = np.arange(first_id, first_id + len(links))
     # As a float32, 0.9 is a little less than 0.9.
-    columns["confidence"] = (100 * links["confidence"].fill_null(0).to_numpy() + 1e-4).astype(
-        np.uint8
-    )
+    percent = 100 * links["confidence"].fill_null(0).to_numpy() + 1e-4
+    columns["confidence"] = percent.astype(np.uint8)
     index.run("INSERT INTO labelled_links BY NAME FROM chunk", chunk=pa.table(columns))
     index.run("CHECKPOINT")  # compresses the new rows
 

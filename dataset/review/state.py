@@ -6,7 +6,7 @@ from contextlib import closing
 
 from dataset.audit.audit import Audit, open_audited, run_audit
 from dataset.common.errors import InputError
-from dataset.queries.corrections import change_corrections
+from dataset.queries.corrections import SavedCorrections, change_corrections
 from dataset.queries.database import Database
 from dataset.queries.index import Progress
 from dataset.report.markup import PageStore
@@ -14,6 +14,9 @@ from dataset.review.corrections import CorrectionFiles
 from dataset.storage.crawl import Crawl
 
 _AUDIT_WAIT = 0.5  # seconds that a view waits for a fresh audit before it shows the last one
+
+_AuditOf = tuple[Audit, SavedCorrections]
+"""An audit, and the corrections that it was made with."""
 
 
 class Review:
@@ -24,7 +27,7 @@ class Review:
     ) -> None:
         self.location, self.files = location, files
         self._worker = ThreadPoolExecutor(1)
-        self._running: Future[Audit] | None = None
+        self._running: Future[_AuditOf] | None = None
         self._open(on_progress)
 
     def _open(self, on_progress: Progress | None = None) -> None:
@@ -67,13 +70,13 @@ class Review:
     def audit(self) -> tuple[Audit, bool]:
         """The latest audit, and whether one with newer corrections is still being made."""
         if not self._running and self._audited != self.corrections:
-            self._audited = self.corrections
-            self._running = self._worker.submit(self._audit_with, self.index.for_thread())
+            index = self.index.for_thread()
+            self._running = self._worker.submit(self._run_audit, index, self.corrections)
         if self._running and wait([self._running], _AUDIT_WAIT).done:
             finished, self._running = self._running, None
-            self._audit = finished.result()
+            self._audit, self._audited = finished.result()
         return self._audit, bool(self._running) or self._audited != self.corrections
 
-    def _audit_with(self, index: Database) -> Audit:
+    def _run_audit(self, index: Database, corrections: SavedCorrections) -> _AuditOf:
         with closing(index):
-            return run_audit(index, self.about)
+            return run_audit(index, self.about), corrections
