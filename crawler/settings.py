@@ -6,7 +6,7 @@ BOT_NAME = "linkroles"
 SPIDER_MODULES = ["crawler.spiders"]
 COMMANDS_MODULE = "crawler.scrapy_commands"
 
-USER_AGENT = "linkroles/0.1 (research crawler that labels links; obeys robots.txt)"
+USER_AGENT = "linkroles/0.2 (research crawler that labels links; obeys robots.txt)"
 ROBOTSTXT_USER_AGENT = BOT_NAME
 ROBOTSTXT_OBEY = True
 COOKIES_ENABLED = False
