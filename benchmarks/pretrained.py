@@ -122,7 +122,7 @@ def calibrate(scored: Scored) -> tuple[np.ndarray, Calibration]:
             for site, own in scored
         )
 
-    values = minimize(loss, np.zeros(3), method="Nelder-Mead", tol=0.01).x
+    values = minimize(loss, np.zeros(3), method="L-BFGS-B").x
     offsets, temperature = np.array([0, *values[:2]]), float(np.exp(values[2]))
     steps = np.arange(0, 1.6, 0.25).tolist()
     choices = [Calibration(temperature, [0, *biases]) for biases in product(steps, steps)]
