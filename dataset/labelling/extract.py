@@ -2,7 +2,7 @@
 
 from itertools import compress
 from operator import or_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -46,12 +46,13 @@ def extract(document: Document) -> Found:
         _blocks.pop(oldest, None)
 
     destinations = Destinations(document)
-    site_wide = destinations.site_wide.get
-    resolved = [site_wide(href) or destinations[href] for href in hrefs]
+    site_wide, in_folder = destinations.site_wide.get, destinations.in_folder.get
+    resolved = [site_wide(href) or in_folder(href) or destinations[href] for href in hrefs]
     targets, of_urls = map(list, zip(*resolved, strict=True))
     cues = list(map(or_, cues, of_urls))
     add_page_cues(cues, document.url, targets, areas, slots)
     found = Found(document.anchors, hrefs, targets, texts, rels, cues, slots, sentences)
     if all(targets):
         return found
-    return Found(*(list(compress(column, targets)) for column in found))
+    columns: list[list[Any]] = list(found)
+    return Found._make(list(compress(column, targets)) for column in columns)

@@ -139,8 +139,17 @@ class Labeller:
             for at in override.matches(document, found)
         }
         page = Page(
-            *(document.url, document.title, document.nofollow),
-            *(found.href, found.target, found.text, (), (), (), (), found.rel),
+            url=document.url,
+            title=document.title,
+            nofollow=document.nofollow,
+            href=found.href,
+            target=found.target,
+            text=found.text,
+            role=(),
+            rule=(),
+            confidence=(),
+            region=(),
+            rel=found.rel,
             slot=found.slot,
             cues=found.cues,
             sentence=found.sentence,

@@ -30,6 +30,8 @@ def run_site_pass(crawl: Crawl, labeller: Labeller, spread: Spread) -> None:
     Only the stored cues are read, never earlier roles, so the pass can be run again at any time.
     """
     evidence = site_evidence(crawl, labeller)
+    if not evidence:
+        return
     jobs = (
         (part, {site: evidence[site] for site in sites})
         for part in crawl.parts()

@@ -85,10 +85,15 @@ def test_limits(make, reason):
     assert refusal.value.reason == reason
 
 
-@given(st.lists(st.text("ab/.?#:% é@[", max_size=8), max_size=8), st.sampled_from(["", "a/", "b"]))
+@given(
+    st.lists(st.text("ab/.?#:% é@[", max_size=8), max_size=8),
+    st.sampled_from(["", "a/", "a/c?d/e", "b"]),
+)
 def test_no_cache_changes_where_an_href_leads(hrefs, path):
-    url = f"https://example.org/{path}"
-    page = label_page("".join(f'<a href="{href}">x</a>' for href in hrefs), url)
+    url, html = f"https://example.org/{path}", "".join(f'<a href="{h}">x</a>' for h in hrefs)
+    for other in ("z", "a/z", "a/z?y"):
+        label_page(html, f"https://example.org/{other}")
+    page = label_page(html, url)
     expected = [(href, resolve(href, url)) for href in hrefs if resolve(href, url)]
     assert list(zip(page.href, page.target, strict=True)) == expected
 

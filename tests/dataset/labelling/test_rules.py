@@ -109,3 +109,14 @@ def test_a_rule_that_only_allows_fetching_is_the_same_labeller(tmp_path):
 )
 def test_commands_are_told_from_invitations(html, command):
     assert label_page(html, "https://a.example/").command == [command]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_as_windows_saves_them(tmp_path, encoding):
+    rules, weights = tmp_path / "rules.toml", tmp_path / "weights.csv"
+    rules.write_text("[[rule]]\nrole = 'action'\ntext = 'süß'\n", encoding, newline="\r\n")
+    weights.write_text("rule,when,suggestion,action\nurl:query,,9,0\n", encoding, newline="\r\n")
+    page = Labeller.load(rules, weights).label(
+        "<a href=/>Süß</a><a href=?a>b</a>", "https://a.example/"
+    )
+    assert page.role == ["action", "suggestion"]
