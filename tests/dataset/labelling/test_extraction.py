@@ -148,7 +148,10 @@ PIECES = st.sampled_from(
 def test_recalling_a_block_gives_what_reading_it_does(blocks):
     remembered, rng = Blocks(), random.Random(0)
     for _ in range(12):
-        html = "".join(f"<div>{''.join(block)}</div>" for block in rng.choices(blocks, k=4))
+        html = "".join(
+            f"{rng.choice(['', '<h2>Sources</h2>'])}<ul>{''.join(block)}<a href=/z>z</a></ul>"
+            for block in rng.choices(blocks, k=4)
+        )
         document = parse(html, URL)
         assert read_anchors(document, "s", remembered) == read_anchors(document, "s", Blocks())
 

@@ -124,6 +124,16 @@ def test_a_pass_that_is_cut_short_changes_nothing_and_can_be_run_again(tmp_path)
     assert all(role == right_role(href) for href, role in rows(folder / "links", "href", "role"))
 
 
+def test_a_sample_does_not_depend_on_the_order_of_pages():
+    def sampled(numbers):
+        sample = SiteSample()
+        for n in numbers:
+            sample.add(PageLinks(f"{SITE}/{n % 150}?{n}", ["s p a"], [0], [0], [f"/{n}"], ["x"]))
+        return sample.slots["s p a"].rows_by_page()
+
+    assert sampled(range(300)) == sampled(random.Random(0).sample(range(300), 300))
+
+
 def test_a_sample_does_not_grow_with_the_site():
     def bytes_held(pages):
         gc.collect()  # empties the free lists, whose tuples would go uncounted
