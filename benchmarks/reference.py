@@ -34,6 +34,7 @@ LABELLING = Path(__file__).parent.parent / "dataset" / "labelling"
 LABELS = Path(__file__).parent / "labels"
 # Both were chosen by cross-validation over the tuning sites.
 STIFFNESS, EXAMPLE_WEIGHT = 4, 3
+GIVEN_WEIGHT = 2  # most of our own labels are of borderline links, and so less sure
 
 Row = tuple[str, str, int, str]
 
@@ -123,8 +124,9 @@ def refit(folder: Path, keep: Callable[[bool], bool]) -> Path:
         if capture.url in given or page_key(capture.url) in own:
             page = labelled(capture)
             roles = {int(row["position"]): row["role"] for row in own.get(page_key(page.url), ())}
-            roles |= match_page(given[page.url], list(page.href))
-            examples.update((page.cues[position], role) for position, role in roles.items())
+            theirs = match_page(given[page.url], list(page.href))
+            for position, role in (roles | theirs).items():
+                examples[page.cues[position], role] += GIVEN_WEIGHT if position in theirs else 1
     priors = parse_rules((LABELLING / "priors.csv").read_text("utf-8"), "priors.csv")
     fitted = fit(Weights(priors), examples, STIFFNESS)
     # A cue that earned next to no weight would only cost time.
