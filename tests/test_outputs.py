@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from dataset import InputError
@@ -11,6 +13,8 @@ from dataset.common.errors import CrawlChanged
 from dataset.common.outputs import Origin, output_file, output_folder
 from dataset.labelling.labeller import Labeller
 from dataset.storage.crawl import Crawl
+from dataset.storage.manifest import Manifest
+from dataset.storage.writing import writing
 from tests.crawler.server import Site
 from tests.support import ROOT, column, dataset, menu, prose, rows, run, write_csv, write_warc
 
@@ -192,3 +196,56 @@ def test_a_crawl_of_format_1_is_relabelled_whole(tmp_path):
         assert rows(out / table, *columns) == rows(STORED / "crawl" / table, *columns)
     assert [*contents(out / "archive").values()] == [*contents(STORED / "crawl/archive").values()]
     assert set(column(out / "pages", "labeller")) - {None} == {Labeller.load().version}
+
+
+def test_an_input_in_a_linked_folder_of_the_crawl_outlives_force(tmp_path):
+    shutil.copytree(STORED / "crawl", out := tmp_path / "crawl")
+    (out / "archive").symlink_to(disk := (out / "archive").rename(tmp_path / "other-disk"))
+    before = contents(disk)
+    dataset("ingest", *out.glob("archive/*"), "--out", out, "--force")
+    assert contents(disk) == before != {}
+
+
+def test_a_crawl_that_lost_its_pages_table_is_not_taken_for_empty(tmp_path):
+    shutil.copytree(STORED / "crawl", out := tmp_path / "crawl")
+    shutil.rmtree(out / "pages")
+    before = contents(out / "archive")
+    with pytest.raises(InputError, match="differs"):
+        dataset("ingest", site_archive(tmp_path / "b.warc.gz", 2), "--out", out)
+    assert contents(out / "archive") == before != {}
+
+
+def test_going_on_with_the_old_crawl_removes_an_abandoned_replacement(crawl, tmp_path):
+    before = contents(crawl)
+    other = Manifest("ingest", {"files": "others"})
+    with pytest.raises(KeyboardInterrupt), writing(Crawl(crawl), other, force=True):
+        raise KeyboardInterrupt
+    assert contents(crawl) != before
+    dataset("ingest", tmp_path / "a.warc.gz", "--out", crawl)
+    assert contents(crawl) == before
+
+
+@pytest.mark.parametrize("table", [{"other": [1]}, {"source": [[1]]}])
+def test_a_part_that_holds_another_table_is_damaged(crawl, table):
+    (part,) = crawl.glob("links/*")
+    pq.write_table(pa.table(table), part)
+    with pytest.raises(InputError, match="is damaged"):
+        Crawl(crawl).read("links")
+
+
+def test_a_changed_byte_is_damage_and_not_another_url(crawl, tmp_path):
+    dataset("build", crawl, "--out", tmp_path / "graphs")
+    graph, (part,) = tmp_path / "graphs/full.parquet", crawl.glob("links/*")
+    for path in (graph, part):
+        path.write_bytes(path.read_bytes().replace(b"example", b"exbmple", 1))
+    with pytest.raises(InputError, match="checksum"):
+        Crawl(crawl).read("links")
+    with pytest.raises(InputError, match="checksum"):
+        dataset("export", graph, "--out", tmp_path / "edges.csv")
+
+
+def test_a_damaged_record_vouches_for_no_file(edges, tmp_path):
+    dataset("export", edges, "--out", out := tmp_path / "out.csv")
+    (tmp_path / ".out.csv.linkroles").write_text('{"origin": 5, "files": 5}')
+    with pytest.raises(InputError, match="move it away"):
+        dataset("export", edges, "--out", out, "--force")

@@ -198,10 +198,10 @@ class _Output:
 
     def _read_record(self, names: list[str]) -> _Record:
         for path in (self.draft.record, self.folder / SUFFIX):
-            with suppress(OSError, ValueError, TypeError):
+            with suppress(OSError, ValueError, TypeError, KeyError):
                 stored = json.loads(path.read_text())
                 if isinstance(stored, dict):
-                    return _Record(**stored)
+                    return _Record(dict(stored["origin"]), dict(stored["files"]))
                 # Version 0.1 recorded a command and no hashes, so its files count as edited.
                 if path == self.draft.record or stored[:1] == [self.draft.record.stem[1:]]:
                     return _Record({}, dict.fromkeys(names, ""))

@@ -22,7 +22,12 @@ from dataset.storage.pages import PAGES
 
 SCHEMAS = {"links": LINKS, "pages": PAGES}
 # Without Arrow's own schema, a dictionary-encoded column reads back as plain text.
-_PARQUET = {"compression": "zstd", "write_statistics": False, "store_schema": False}
+_PARQUET = {
+    "compression": "zstd",
+    "write_statistics": False,
+    "store_schema": False,
+    "write_page_checksum": True,
+}
 
 
 class Crawl:
@@ -101,12 +106,17 @@ class Crawl:
         path = self.path(table, part)
         try:
             with self.filesystem.open_input_file(path) as file:
-                rows = pq.ParquetFile(file).read(columns, use_threads=False)
+                parquet = pq.ParquetFile(file, page_checksum_verification=True)
+                rows = parquet.read(columns, use_threads=False)
             if schema := SCHEMAS.get(table):
+                if schema.names[0] not in parquet.schema_arrow.names:
+                    raise ValueError(f"it has no column {schema.names[0]}")
                 rows = _with_columns(rows, [schema.field(name) for name in columns or schema.names])
-        except (pa.ArrowInvalid, OSError) as error:
+        except (ValueError, TypeError, NotImplementedError, OSError) as error:  # and Arrow's
             self._check_current()
-            raise InputError(f"{path} is damaged ({error}). Restore it, or crawl anew.") from None
+            raise InputError(
+                f"{path} is damaged ({error}). Restore it, or make the crawl again with --force."
+            ) from None
         return rows
 
     def commit(self, part: str, tables: Mapping[str, pa.Table], warc: bytes = b"") -> None:

@@ -44,12 +44,10 @@ def writing(
         target.refresh()
         if not target.manifest().finished:
             target.save_manifest(replace(target.manifest(), finished=True))
-        if target is crawl:
-            return
-        if _holds_a_page(target):
-            _commit(crawl, target, [path for path in _own_files(crawl) if path not in inputs])
-        else:
-            _discard(target)
+        if target is not crawl and _holds_a_page(target):
+            _commit(crawl, target, _replaceable_files(crawl, inputs))
+        else:  # also one that an earlier run began, and that this run did not ask for
+            _discard(crawl.subfolder(_REPLACEMENT))
 
 
 @contextmanager
@@ -130,9 +128,8 @@ def _continues(old: Manifest, wanted: Manifest, location: str) -> bool:
 
 
 def _start(crawl: Crawl, manifest: Manifest, inputs: Collection[str]) -> Crawl:
-    for path in _own_files(crawl) if crawl.exists() else ():
-        if path not in inputs:
-            crawl.filesystem.delete_file(path)
+    for path in _replaceable_files(crawl, inputs) if crawl.exists() else ():
+        crawl.filesystem.delete_file(path)
     crawl.save_manifest(manifest)
     return crawl
 
@@ -157,6 +154,8 @@ def _replacement(draft: Crawl, manifest: Manifest) -> Crawl:
 
 
 def _holds_a_page(crawl: Crawl) -> bool:
+    if crawl.manifest().finished and {*crawl.own_parts("links")} - {*crawl.parts()}:
+        return True  # some of pages/ is lost, and the other tables may be all that is left
     try:
         return any(len(pages.drop_null()) for pages in crawl.scan("pages", ["links"]))
     except InputError:  # a damaged part may hold some
@@ -178,6 +177,15 @@ def _own_files(crawl: Crawl) -> list[str]:
     if manifest.format == 1 and not manifest.finished:
         paths.append(f"{crawl.root}/{PROGRESS}/unfinished")
     return paths
+
+
+def _replaceable_files(crawl: Crawl, inputs: Collection[str]) -> list[str]:
+    """Our files, except the inputs. A table's folder may be a link to another disk."""
+    return [
+        path
+        for path in _own_files(crawl)
+        if crawl.subfolder(path.removeprefix(f"{crawl.root}/")).address not in inputs
+    ]
 
 
 def _commit(crawl: Crawl, draft: Crawl, obsolete: list[str]) -> None:

@@ -152,7 +152,7 @@ def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
     filesystem, name = locate(path)
     try:
         with filesystem.open_input_file(name) as file:
-            yield pq.ParquetFile(file, pre_buffer=False)
+            yield pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         if isinstance(error, MemoryError):
             raise

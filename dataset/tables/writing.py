@@ -33,7 +33,9 @@ def _text_suffix(path: Path) -> str:
 def table_writer(path: Path, schema: pa.Schema, *, bom: bool = False) -> Iterator[Write]:
     """Yield a function that appends rows. In text formats, no cell can run as a formula."""
     if path.suffix.lower() == ".parquet":
-        with pq.ParquetWriter(path, schema, compression="zstd", write_statistics=False) as writer:
+        with pq.ParquetWriter(
+            path, schema, compression="zstd", write_statistics=False, write_page_checksum=True
+        ) as writer:
             yield writer.write
         return
     plain_header = all(re.fullmatch(r"\w+", name) for name in schema.names)
