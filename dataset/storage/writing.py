@@ -6,6 +6,7 @@ itself a crawl. A journal there commits it, and the next run finishes a move tha
 """
 
 import json
+import shutil
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -207,13 +208,14 @@ def _recover(crawl: Crawl) -> None:
 def _move_into_place(crawl: Crawl, draft: Crawl) -> None:
     """New files have new names, so readers see the old ones until the manifest changes."""
     filesystem, journal = crawl.filesystem, f"{draft.root}/{_JOURNAL}"
+    move = shutil.move if crawl.local else filesystem.move  # a table may be on another disk
     if obsolete := draft.read_file(journal):
         draft.refresh()
         for table in _tables(draft):
             for part in draft.own_parts(table):
                 path = draft.path(table, part)
                 filesystem.create_dir(f"{crawl.root}/{table}")
-                filesystem.move(path, crawl.root + path.removeprefix(draft.root))
+                move(path, crawl.root + path.removeprefix(draft.root))
         crawl.save_manifest(draft.manifest())
         for name in json.loads(obsolete):
             with suppress(FileNotFoundError):
