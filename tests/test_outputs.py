@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -249,3 +250,26 @@ def test_a_damaged_record_vouches_for_no_file(edges, tmp_path):
     (tmp_path / ".out.csv.linkroles").write_text('{"origin": 5, "files": 5}')
     with pytest.raises(InputError, match="move it away"):
         dataset("export", edges, "--out", out, "--force")
+
+
+@pytest.mark.parametrize("command", ["export", "rank"])
+def test_an_output_never_joins_the_parts_that_it_is_made_from(edges, tmp_path, command):
+    dataset("export", edges, "--out", tmp_path / "parts/0.parquet")
+    with pytest.raises(InputError, match="part of the input"):
+        dataset(command, tmp_path / "parts", "--out", tmp_path / "parts/all.parquet", "--force")
+
+
+def test_a_table_on_another_disk_is_replaced(crawl, tmp_path):
+    if not os.path.ismount("/dev/shm"):
+        pytest.skip("needs a second file system")
+    with TemporaryDirectory(dir="/dev/shm") as disk:
+        (crawl / "links").symlink_to(shutil.move(crawl / "links", disk))
+        dataset("ingest", site_archive(tmp_path / "b.warc.gz", 5), "--out", crawl, "--force")
+        assert len(column(crawl / "links", "href")) == 10
+
+
+def test_damaged_nodes_beside_a_graph_are_named(crawl, tmp_path):
+    dataset("build", crawl, "--out", tmp_path / "graphs")
+    pq.write_table(pa.table({"url": [[1]], "status": [200]}), tmp_path / "graphs/nodes.parquet")
+    with pytest.raises(InputError, match=r"nodes\.parquet cannot be read"):
+        dataset("rank", tmp_path / "graphs/full.parquet")

@@ -53,6 +53,7 @@ def command(
     elif form in _XML or (form in _TABLES and form == ending):
         if form in _TABLES:
             check_table_name(out)
+            file.check_output(out)
         with output_file(out, origin, force=force) as draft:
             counts = {"edges": _XML.get(form, export.write_table)(file, draft)}
     else:

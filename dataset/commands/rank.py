@@ -62,6 +62,7 @@ def command(
     with ExitStack() as stack:
         if out:
             check_table_name(out)
+            file.check_output(out)
             settings = {**file.settings(), **asdict(ranking), "predict": not no_predict}
             origin = Origin("rank", [edges], settings)
             draft = stack.enter_context(output_file(out, origin, force=force))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dataset.common.errors import InputError
 from dataset.common.files import locate
 from dataset.graphs.indexed import UNLABELLED, Graph, Names, Numbers, load_with_columns, role_codes
+from dataset.graphs.nodes import NODES
 from dataset.graphs.sites import on_same_sites
 from dataset.graphs.spellings import respelled
 from dataset.graphs.status import inferred_coverage, is_broken, may_be_page
@@ -155,7 +156,8 @@ def _nodes_beside(file: EdgeFile) -> pa.Table | None:
     with open_parquet(path) as nodes:
         if not {"url", "status"} <= {*nodes.schema_arrow.names}:
             return None  # a file of the user's
-        return nodes.read(["url", "status", "broken"])
+        states = nodes.read(["url", "status", "broken"])
+        return states.cast(pa.schema(map(NODES.field, states.column_names)))
 
 
 def _coverage(file: EdgeFile, graph: Graph, unknown: Flags) -> Coverage:

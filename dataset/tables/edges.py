@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from pyarrow import fs
 
 from dataset.common.errors import InputError
-from dataset.common.files import locate
+from dataset.common.files import absolute, locate
 from dataset.tables import columns, screaming_frog, values
 from dataset.tables.columns import Columns
 from dataset.tables.reading import InputTable, memory_table, open_parquet, open_tables
@@ -107,6 +107,11 @@ class EdgeFile:
     def settings(self) -> dict[str, object]:
         """What decides the edges, for the record of an output that is made from them."""
         return {"edges": self.identity(), "columns": self.columns, "separator": self.separator}
+
+    def check_output(self, out: Path) -> None:
+        """Refuse an output that the next reader of a folder of parts would take for one of them."""
+        if out.suffix == ".parquet" and absolute(out.parent) == absolute(self.path):
+            raise InputError(f"{out} would become a part of the input. Choose another --out.")
 
     def scan(self, wanted: tuple[str, ...] = (*ENDS, "role")) -> Iterator[pa.RecordBatch]:
         """Yield the rows in order, with those of the wanted columns that the file has.
