@@ -31,7 +31,6 @@ _DIM, _HIDDEN = 32, 128
 _MOST_TOKENS, _MOST_FREE_VECTORS = 100_000, 500_000
 # A vector for anything rarer could only learn its edges by heart.
 _LEAST_TOKEN_PAGES, _LEAST_WORD_EDGES, _LEAST_FREE_DEGREE = 8, 16, 8
-_FEW_LABELS, _REFINING_RATES = 500, (0.3, 0.001)
 _BLOCK = 1 << 15  # edges whose features are worked out at once
 _INITIAL_ACCUMULATOR = 10.0  # so that a vector moves only where many edges agree
 
@@ -98,14 +97,7 @@ class Composed(LinkModel):
         return [replace(settings, text=settings.text and has_text(graph.text))]
 
     def default_epochs(self) -> int:
-        return 12 if self._refines() else int(np.clip(2e6 / self._labels(), 1, 30))
-
-    def _labels(self) -> int:
-        return int(np.count_nonzero(self.graph.role != UNLABELLED))
-
-    def _refines(self) -> bool:
-        """Whether there are so few labels that the network should stay near its start."""
-        return self.settings.start != SCRATCH and self._labels() < _FEW_LABELS
+        return int(np.clip(2e6 / np.count_nonzero(self.graph.role != UNLABELLED), 1, 30))
 
     # Weights
 
@@ -141,8 +133,6 @@ class Composed(LinkModel):
         self.set_vocabulary(np.unique(np.concatenate(tokens)), self.free_pages.cpu().numpy())
         if start:
             transfer.copy_weights(start, self)
-        if self._refines():
-            self.embedding_rate, self.dense_rate = _REFINING_RATES  # type: ignore[misc]
 
     def _starting_model(self) -> "Composed | None":
         name = self.settings.start
