@@ -13,6 +13,7 @@ from scrapy.utils.asyncio import create_looping_call
 from crawler.closing import finish_crawl
 from crawler.ending import Tally
 from crawler.items import PageItem
+from crawler.middlewares.hosts import Hosts
 from crawler.parts import Part
 from crawler.resume import resume
 from crawler.spiders.walker import WalkerSpider
@@ -174,10 +175,24 @@ class CrawlPipeline:
             if self._resumed:
                 drop_repeats(crawl)
             raise _Unfinished
+        self._check_replacement()
         workers = min(self._job.cores, len(self._parts) // _PARTS_PER_WORKER) if crawl.local else 1
         with on_cores(max(workers, 1), fork=True) as spread:
             finish_crawl(crawl, self._job.labeller, [ending], spread)
         spider.summary = summarise(crawl)
+
+    def _check_replacement(self) -> None:
+        """A crawl that its site cut short does not take the place of a larger one."""
+        old, pages = Crawl(self._job.options.out), self._spider.walk.pages
+        stopped = Hosts.of(self._spider.crawler).stopped()
+        if old.root == self._crawl.root or not stopped or pages >= self._job.options.pages:
+            return
+        if 0 < pages < summarise(old).pages:
+            host, why = next(iter(stopped.items()))
+            raise InputError(
+                f"We left {host} alone after {pages:,} pages: {why}. {old.location} stays as it "
+                "was. Run the same command later to resume, or choose another folder."
+            )
 
     def _explained(self, error: Exception) -> Exception:
         if not isinstance(error, OSError):

@@ -13,7 +13,6 @@ from crawler.spiders.walker import WalkerSpider
 from crawler.workers import Workers, labelling_workers
 from dataset.common.errors import InputError
 
-_ALLOCATIONS_PER_COLLECTION = 30_000
 _MANY_PAGES_A_SECOND = 50
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
@@ -25,14 +24,12 @@ def at_full_speed(job: Job) -> Iterator[Workers | None]:
     if job.options.archive or len(job.seeds.urls) < _MANY_PAGES_A_SECOND * delay:
         yield None
         return
-    count, thresholds = job.cores, gc.get_threshold()
+    count = job.cores
     gc.freeze()  # a collection would touch, and so copy, all the memory that forks share
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         with labelling_workers(count, job.labeller) if count > 1 else nullcontext() as workers:
             yield workers
     finally:
-        gc.set_threshold(*thresholds)
         gc.unfreeze()
 
 

@@ -14,7 +14,7 @@ from dataset.urls import WEB_SCHEMES, page_url, resolve
 from tests.support import dataset, rows, run
 
 # Half a point under what docs/benchmarks/labelling.md says. Raise them as the labeller improves.
-FLOORS = {"stackexchange": 98.2, "web": 90.9, "communities": 90.9, "sites": 87.5, "pagination": 99}
+FLOORS = {"stackexchange": 98.2, "web": 91.8, "communities": 94.8, "sites": 87.5, "pagination": 99}
 
 
 def test_accuracy_on_the_held_out_third_has_not_dropped(reference, tmp_path):

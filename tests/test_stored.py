@@ -34,4 +34,6 @@ def test_a_stored_run_predicts_as_it_did(model):
 def test_the_report_shows_them_all(tmp_path):
     inputs = ["--graphs", STORED / "graphs", "--run", STORED / "runs/composed"]
     run("dataset", "report", STORED / "crawl", *inputs, "--out", out := tmp_path / "report.html")
-    assert all(part in out.read_text("utf-8") for part in ("12 pages", 'class="crawled"', "Model: "))
+    assert all(
+        part in out.read_text("utf-8") for part in ("12 pages", 'class="crawled"', "Model: ")
+    )

@@ -15,6 +15,7 @@ from dataset.common.console import note, printable
 from dataset.common.errors import CrawlChanged, InputError
 
 _REREADS = 5
+_ALLOCATIONS_PER_COLLECTION = 30_000  # imports and labelling make many objects, and few cycles
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _MEMORY = "There is not enough memory. Free some, raise the limit, or give a smaller input."
 # Under a memory limit, torch, DuckDB, threads and the loader each fail in their own words.
@@ -26,6 +27,7 @@ def run(command: click.Command, arguments: Sequence[str] | None = None) -> NoRet
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     atexit.register(gc.freeze)  # the last garbage collection takes half a second with torch loaded
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     _reserve_little_address_space()
     try:
         status = _invoke(command, arguments)

@@ -6,6 +6,7 @@ differs between pages of one template is left out: numbers, states and unnamed w
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from dataset.labelling.cues.parts import is_standard_name, parts_of_name
@@ -33,12 +34,13 @@ class Slot(NamedTuple):
     block: tuple[str, ...]
     link: str
 
-    @classmethod
-    def parse(cls, name: str) -> "Slot":
+    @staticmethod
+    @lru_cache(maxsize=1 << 12)
+    def parse(name: str) -> "Slot":
         """Read what ``enter_container``, ``enter_block`` and ``step`` put together."""
         site, *steps, link = name.split(" ")
         area = tuple(step for step in steps if is_container(_tag_and_name(step)[0], is_named(step)))
-        return cls(site, area, tuple(steps[len(area) :]), link)
+        return Slot(site, area, tuple(steps[len(area) :]), link)
 
 
 def step(tag: str, classes: list[str], identifier: str) -> str:

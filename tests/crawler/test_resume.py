@@ -173,6 +173,17 @@ def test_force_spares_the_archive_that_is_being_walked(serve, crawl, out):
     assert {path: path.read_bytes() for path in kept} == kept
 
 
+def test_a_replacement_that_the_site_cuts_short_waits_until_it_is_whole(serve, crawl, out):
+    site = serve({}, ring(20))
+    crawl(seed := f"{site.url}/p0")
+    site.pages["/p3"] = Answer(403, "", {"cf-mitigated": "challenge"})
+    assert "stays as it was" in crawl(seed, "--force", status=1).stderr
+    assert_whole(out, 20)
+    site.pages.clear()
+    assert "Resuming" in crawl(seed, "--force").stderr
+    assert_whole(out, 20)
+
+
 def test_a_crawl_of_format_1_resumes(crawl, out):
     shutil.copytree(ROOT / "tests/stored/1/crawl", out)
     (seed,) = json.loads((out / "crawl.json").read_text())["seeds"]
