@@ -49,6 +49,7 @@ def command(
 
     check_table_name(out)
     file, tally = EdgeFile(edges, columns, separator), _Tally()
+    file.check_output(out)
     with output_file(
         out, Origin("predict", [folder, edges], file.settings()), force=force
     ) as draft:

@@ -75,7 +75,7 @@ class KnownRoles:
 def role_measures(counts: Floats) -> list[Floats]:
     """``KnownRoles.counts`` as shares and as logarithms, each of shape (n, ``VIEWS`` × roles)."""
     shares = counts / (counts.sum(axis=1, keepdims=True) + 0.5)
-    logarithms = np.log(counts + 1) / np.float32(2)
+    logarithms = np.asarray(np.log(counts + 1) / 2, np.float32)
     return [each.reshape(-1, counts.shape[2]).T for each in (shares, logarithms)]
 
 

@@ -127,7 +127,7 @@ def _text_keys(
 
 
 def _log(counts: Floats) -> Floats:
-    return np.log(counts + 1) / np.float32(3)
+    return np.asarray(np.log(counts + 1) / 3, np.float32)
 
 
 def _share(part: Floats, whole: Floats) -> Floats:
