@@ -4,6 +4,7 @@ Each pass runs in a fresh process and sees each page once, so no cache has met a
 ``python -m benchmarks.labelling [PASSES]``
 """
 
+import gc
 import multiprocessing
 import sys
 import time
@@ -50,6 +51,7 @@ def seconds(contestant: Callable[[], Reader], archive: Path) -> float:
     pages = list(pages_in(archive))
     read = contestant()
     read([WARM_UP])
+    gc.collect()  # so that neither contestant pays for the imports
     start = time.perf_counter()
     read(pages)
     return time.perf_counter() - start

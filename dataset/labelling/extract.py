@@ -1,6 +1,7 @@
 """A document's links, each with its cues."""
 
-from itertools import compress
+from collections.abc import Iterable
+from itertools import chain, compress
 from operator import or_
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ def extract(document: Document) -> Found:
     # Taken out while in use, so that a refused page or another thread cannot leave it half done.
     blocks = _blocks.pop(site, None) or Blocks()
     anchors = read_anchors(document, site, blocks)
-    hrefs, texts, rels, cues, areas, slots, sentences = map(list, zip(*anchors, strict=True))
+    hrefs, texts, rels, cues, areas, slots, sentences = columns_of(anchors, 7)
     _blocks[site] = blocks
     for oldest in list(_blocks)[:-_SITES_KEPT]:
         _blocks.pop(oldest, None)
@@ -48,7 +49,7 @@ def extract(document: Document) -> Found:
     destinations = Destinations(document)
     site_wide, in_folder = destinations.site_wide.get, destinations.in_folder.get
     resolved = [site_wide(href) or in_folder(href) or destinations[href] for href in hrefs]
-    targets, of_urls = map(list, zip(*resolved, strict=True))
+    targets, of_urls = columns_of(resolved, 2)
     cues = list(map(or_, cues, of_urls))
     add_page_cues(cues, document.url, targets, areas, slots)
     found = Found(document.anchors, hrefs, targets, texts, rels, cues, slots, sentences)
@@ -56,3 +57,9 @@ def extract(document: Document) -> Found:
         return found
     columns: list[list[Any]] = list(found)
     return Found._make(list(compress(column, targets)) for column in columns)
+
+
+def columns_of(rows: Iterable[tuple[Any, ...]], width: int) -> list[list[Any]]:
+    """``zip(*rows)`` as lists. That would hold an iterator for each row, and wake the collector."""
+    flat = list(chain.from_iterable(rows))
+    return [flat[column::width] for column in range(width)]

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from dataset.labelling.commands import is_command
 from dataset.labelling.cues.place import region_of
 from dataset.labelling.cues.registry import Cues
-from dataset.labelling.extract import extract
+from dataset.labelling.extract import columns_of, extract
 from dataset.labelling.overrides import parse_fetch_patterns, parse_overrides, text_of
 from dataset.labelling.site.evidence import Evidence
 from dataset.labelling.site.sample import PageLinks, SiteSample
@@ -117,8 +117,7 @@ class Labeller:
         verdicts = list(map(self._verdicts.get, links))
         if None in verdicts:
             verdicts = list(map(self._learn(links).get, links))
-        flat: list[Any] = list(chain.from_iterable(filter(None, verdicts)))
-        labels = Labels(flat[0::5], flat[1::5], flat[2::5], flat[3::5], flat[4::5])
+        labels = Labels(*columns_of(filter(None, verdicts), len(Labels._fields)))
         for at, (role, rule) in ruled.items():
             labels.role[at], labels.rule[at], labels.confidence[at] = role, rule, 1.0
         return labels
