@@ -28,6 +28,8 @@ def run(command: click.Command, arguments: Sequence[str] | None = None) -> NoRet
         sys.stdout.reconfigure(errors="backslashreplace")
     atexit.register(gc.freeze)  # the last garbage collection takes half a second with torch loaded
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    # NumPy's products are small here, and its idle threads would spin on the workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _reserve_little_address_space()
     try:
         status = _invoke(command, arguments)
