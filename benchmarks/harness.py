@@ -28,7 +28,7 @@ class Cost(NamedTuple):
 def reference_data() -> Path:
     """The folder of real pages, labels and graphs."""
     if not os.environ.get("LINKROLES_DATA"):
-        sys.exit("Set LINKROLES_DATA to the reference data; see docs/benchmarks.md.")
+        sys.exit("Set LINKROLES_DATA to the reference data; see docs/benchmarks/README.md.")
     return Path(os.environ["LINKROLES_DATA"])
 
 

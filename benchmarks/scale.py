@@ -1,5 +1,9 @@
-"""Time and peak memory at a tenth of the largest size that we aim for, and at the whole."""
+"""Time and peak memory at a tenth of the largest size that we aim for, and at the whole.
 
+``python -m benchmarks.scale [crawl] [build] [rank] [train]``
+"""
+
+import sys
 import tempfile
 from pathlib import Path
 from random import Random
@@ -48,6 +52,8 @@ JOBS = {
 def main() -> None:
     rows = []
     for name, (job, size) in JOBS.items():
+        if sys.argv[1:] and not name.startswith(tuple(sys.argv[1:])):
+            continue
         with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
             tenth, whole = job(Path(first), size // 10), job(Path(second), size)
         rows.append((name, size, *tenth, *whole, whole.seconds / tenth.seconds))

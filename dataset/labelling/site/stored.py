@@ -83,7 +83,10 @@ def _sites(crawl: Crawl, part: str) -> Counter[str]:
 
 
 def _values(column: pa.ChunkedArray) -> list[Any]:
-    return list(column.to_pylist())
+    """``to_pylist``, with one object for each distinct value, which is then hashed only once."""
+    encoded = column.combine_chunks().dictionary_encode("encode")
+    distinct = np.array(encoded.dictionary.to_pylist(), object)
+    return list(distinct[encoded.indices.to_numpy()].tolist())
 
 
 @dataclass(frozen=True)

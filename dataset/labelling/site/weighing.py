@@ -32,6 +32,7 @@ def weigh(sample: SiteSample, roles_of: Callable[[list[Cues]], list[str]]) -> Ev
     own_text = _own_text(slots, sample)
     varied = cue("site:varied-citations") if any(map(_cites_variously, slots.values())) else 0
     outside = cue("site:outside-own-text") if _covers_most(own_text, slots) else 0
+    misleading = {region: _misleading_names(written) for region, written in own_text.items()}
     links = list({row[0] for slot in slots.values() for row in slot.rows})
     roles = dict(zip(links, roles_of(links), strict=True))
     for name, slot in slots.items():
@@ -39,15 +40,13 @@ def weigh(sample: SiteSample, roles_of: Callable[[list[Cues]], list[str]]) -> Ev
         region = next((region for region in regions if region in own_text), regions[0])
         region_pages = sample.regions[region]
         cues = _variety_cues(slot, region_pages) | varied
-        overruled = 0
         if region in own_text:
             cues |= _own_text_cues(name, region, list(own_text[region]))
-            overruled = _misleading_names(own_text[region])
         else:
             cues |= outside
         if role := slot.commonest_role(roles):
             cues |= cue(f"site:slot-of-{role}")
-        repeats = _repeats(slot, region_pages)
+        overruled, repeats = misleading.get(region, 0), _repeats(slot, region_pages)
         known = evidence.slots[name] = SlotEvidence(slot.pages, cues, overruled, *repeats)
         evidence.menu_targets.update(target for target, _ in known.links)
     return evidence
