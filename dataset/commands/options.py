@@ -16,7 +16,8 @@ class Command(click.Command):
     """A command whose repeatable long options also take a list, as in ``--labels *.csv``."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"context_settings": CONTEXT})
+        kwargs["context_settings"] = CONTEXT
+        super().__init__(*args, **kwargs)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Repeat such an option before each of its further values, as click expects."""
@@ -35,7 +36,8 @@ class ListOption(click.Option):
     """An option of a ``Command`` that takes one value or more."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"multiple": True})
+        kwargs["multiple"] = True
+        super().__init__(*args, **kwargs)
 
 
 class _AboveZero(click.ParamType[float]):
