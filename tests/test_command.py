@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
@@ -80,3 +81,7 @@ def test_a_bug_of_ours_is_two_lines_unless_a_traceback_is_asked_for(monkeypatch)
     monkeypatch.setenv("LINKROLES_TRACEBACK", "1")
     with pytest.raises(KeyError):
         describe(KeyError("role"))
+
+
+def test_version_is_the_installed_one():
+    assert linkroles("--version").stdout == f"linkroles, version {version('linkroles')}\n"

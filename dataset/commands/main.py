@@ -49,4 +49,5 @@ def registered_commands() -> Commands:
 
 def main() -> None:
     """The console script."""
-    run(LazyGroup(registered_commands, _COMPLETION))
+    group = LazyGroup(registered_commands, _COMPLETION)
+    run(click.version_option(package_name="linkroles", prog_name="linkroles")(group))
