@@ -45,7 +45,7 @@ def read_worksheets(path: str) -> list[Worksheet]:
         with open_bytes(path) as stream:
             book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in visible]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in visible]
         return [Worksheet(sheet) for sheet in sheets if sheet.height]
     except (CalamineError, OSError) as error:
         raise InputError(
